@@ -1,0 +1,1 @@
+"""Link prediction on static and temporal graphs."""

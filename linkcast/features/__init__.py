@@ -1,0 +1,1 @@
+"""Text vectors, Node2Vec and pair features."""

@@ -1,0 +1,1 @@
+"""Snapshots, folds, walks and negative sampling."""

@@ -1,0 +1,1 @@
+"""Layers, fused kernels, the training loop and the choice of device."""

@@ -1,0 +1,1 @@
+"""Downloads, and one reader per format. Every reader ends in `Events`."""
