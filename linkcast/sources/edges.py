@@ -1,0 +1,103 @@
+"""An edge list as a draft: which columns mean what, and their values."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from linkcast.errors import LinkcastError
+from linkcast.sources.draft import Documents, Draft, number_nodes, ranks
+from linkcast.sources.layout import NODE_NAMES, OTHER_NAMES, SOURCE_NAMES, TARGET_NAMES
+from linkcast.sources.rows import Rows, plain
+from linkcast.sources.spec import DatasetSpec
+from linkcast.sources.times import read_times
+
+_OPTIONS = ("source_column", "target_column", "weight", "time", "text", "part", "split_column")
+
+
+def find_columns(rows: Rows, spec: DatasetSpec) -> dict[str, int]:
+    """The column of each option that is set, and of the two ends."""
+    found: dict[str, int] = {}
+    for option in _OPTIONS:
+        if (given := getattr(spec, option)) is not None:
+            found[option] = rows.find(given, option)
+    ends = find_ends(rows, found.get("source_column"), found.get("target_column"), found.values())
+    return found | dict(zip(_OPTIONS, ends, strict=False))
+
+
+def find_ends(
+    rows: Rows, source: int | None = None, target: int | None = None, taken: Collection[int] = ()
+) -> tuple[int, int]:
+    """The source and target columns: as given, else by a usual name, else the first free ones."""
+    names = [plain(name) for name in rows.table.column_names]
+    free = [i for i in range(len(names)) if i not in taken and i not in (source, target)]
+    ends = [source, target]
+    for end, patterns in enumerate((SOURCE_NAMES, TARGET_NAMES)):
+        usual = [i for pattern in patterns for i in free if pattern.fullmatch(names[i])]
+        if ends[end] is None and usual:
+            ends[end] = usual[0]
+            free.remove(usual[0])
+    free.sort(
+        key=lambda i: (
+            not names[i] or bool(OTHER_NAMES.fullmatch(names[i])),
+            len(names) > 2 and bool(NODE_NAMES.fullmatch(names[i])),
+        )
+    )
+    if len(free) < ends.count(None):
+        raise LinkcastError(
+            f"{rows.origin} needs a source and a target column, but its columns are: "
+            f"{', '.join(rows.table.column_names)}. Are they separated by commas, semicolons, "
+            "tabs or spaces, and does no other option take one of the two?"
+        )
+    first, second = (free.pop(0) if end is None else end for end in ends)
+    if first == second:
+        raise LinkcastError(f"{rows.origin}: {rows.label(first)} is both source and target.")
+    return first, second
+
+
+def draft_from_rows(rows: Rows, spec: DatasetSpec) -> Draft:
+    if not rows.table.num_rows:
+        raise LinkcastError(f"{rows.origin} holds no links: it has no rows of data.")
+    if rows.declared == "symmetric" and spec.directed:
+        raise LinkcastError(
+            f"{rows.origin} says that it is undirected. Such a file stores each pair in one id "
+            "order, which a model would learn as if it were direction. Leave out `directed`."
+        )
+    columns = find_columns(rows, spec)
+    source, target = columns["source_column"], columns["target_column"]
+    notes = [*rows.notes, f"Links go from {rows.label(source)} to {rows.label(target)}."]
+    if rows.declared == "bipartite":
+        notes.append("The file says that the graph is bipartite.")
+    if rows.declared == "directed" and not spec.directed:
+        notes.append("The file has directions, which are ignored unless `directed` is set.")
+    if unused := [i for i in range(rows.table.num_columns) if i not in columns.values()]:
+        notes.append(f"Not used: {', '.join(map(rows.label, unused[:20]))}.")
+    bipartite = spec.bipartite or rows.declared == "bipartite"
+    draft = Draft(rows.origin, *number_nodes(rows.ids(source), rows.ids(target), bipartite))
+    if "weight" in columns:
+        draft = replace(draft, weight=read_weights(rows, columns["weight"]))
+    if "time" in columns:
+        times, clock, kind = read_times(rows, columns["time"], spec.time_format)
+        notes.append(f"The times in {rows.label(columns['time'])} were read as {kind}.")
+        if (times[1:] < times[:-1]).any():
+            notes.append("The rows were not in time order, and were sorted.")
+        draft = replace(draft, time=times, clock=clock)
+    if "text" in columns:
+        when = np.zeros(len(draft.source), np.int64) if draft.time is None else draft.time
+        texts = rows.strings(columns["text"]).take
+        documents = Documents(when, ranks(draft.ids)[draft.source], texts)
+        draft = replace(draft, documents=documents, document=np.arange(len(when), dtype=np.int32))
+    counts = {"rows read": rows.table.num_rows} | rows.counts
+    return replace(draft, counts=counts, notes=tuple(notes))
+
+
+def read_weights(rows: Rows, column: int) -> np.ndarray:
+    weights = rows.numbers(column)
+    rows.refuse(
+        weights < 0,
+        column,
+        "is a negative weight. Leave out `weight` to count every row as a link, or remove the "
+        "negative rows first.",
+    )
+    rows.refuse(weights > np.finfo(np.float32).max, column, "is too large for a weight.")
+    return abs(weights).astype(np.float32)  # abs, for -0

@@ -1,0 +1,189 @@
+"""The bytes inside a file, whatever it is packed in. Nothing is unpacked to disk."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from linkcast.errors import LinkcastError
+from linkcast.sources import limits
+
+BLOCK_BYTES = 2**22
+_HEAD_BYTES = 4096
+_MAX_NESTING = 4
+_PACKED = (".tar", ".tgz", ".gz", ".bz2", ".xz")
+_CODECS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY|\x17rE)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_NOT_DATA = re.compile(
+    r"__MACOSX/|(^|/)(\.[^/]*|(readme|licen[cs]e)[^/]*|(meta|ent|rel)\.[^/]*)$"
+    r"|\.(html?|pdf|md|dtd)$",
+    re.IGNORECASE,
+)
+_DAMAGE = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    *(pa.ArrowInvalid, NotImplementedError, UnicodeError),
+)
+
+Member = tuple[str, IO[bytes]]
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Turn the errors of a missing, cut-off or damaged file into one message."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError) as error:
+        raise LinkcastError(f"Cannot open {path}: {error.strerror or error}.") from None
+    except _DAMAGE as error:
+        raise LinkcastError(f"{path} is cut off or damaged: {error}") from None
+
+
+class _Metered(io.RawIOBase):
+    """A stream that refuses to give more than `allowed` bytes."""
+
+    def __init__(self, stream: IO[bytes], path: Path, allowed: int) -> None:
+        self.stream, self.path, self.allowed, self.given = stream, path, allowed, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.stream.read(len(buffer))
+        self.given += len(data)
+        _check_size(self.path, self.given, self.allowed)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _check_size(path: Path, size: int, allowed: int) -> None:
+    if size > allowed:
+        raise LinkcastError(
+            f"{path} holds more than {allowed / 2**20:,.0f} MB of data. The limit is "
+            f"{limits.MAX_BYTES // 2**30} GB, and {limits.MAX_EXPANSION} times the size of a "
+            "compressed file. If it really is that repetitive, unpack it first."
+        )
+
+
+def members(path: Path) -> Generator[Member, None, None]:
+    """The name and content of each data file in a file, archive or folder, one at a time."""
+    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        name = file.name if file == path else file.relative_to(path).as_posix()
+        if file != path and (not file.is_file() or _NOT_DATA.search(name)):
+            continue
+        size = file.stat().st_size
+        allowed = max(limits.FREE_EXPANSION_BYTES, limits.MAX_EXPANSION * size)
+        allowed = min(allowed, limits.MAX_BYTES)
+        _check_size(file, size, allowed)
+        with file.open("rb") as stream:
+            if stream.peek(4).startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                yield from _unzip(stream, file, allowed)
+            else:
+                yield from _unpack(name, stream, file, allowed, 0)
+
+
+def _unzip(stream: IO[bytes], path: Path, allowed: int) -> Iterator[Member]:
+    with zipfile.ZipFile(stream) as archive:
+        if "[Content_Types].xml" in archive.namelist():
+            raise LinkcastError(f"{path} is an Excel or Office file. Save it as CSV UTF-8.")
+        _check_size(path, sum(entry.file_size for entry in archive.infolist()), allowed)
+        for entry in archive.infolist():
+            if entry.filename.endswith("/") or _NOT_DATA.search(entry.filename):
+                continue
+            if entry.flag_bits & 1:
+                raise LinkcastError(f"{path} has a password. Unpack it first.")
+            with archive.open(entry) as inner:
+                yield from _unpack(entry.filename, inner, path, allowed, 1)
+
+
+def _unpack(name: str, raw: IO[bytes], path: Path, allowed: int, depth: int) -> Iterator[Member]:
+    if depth > _MAX_NESTING:
+        raise LinkcastError(f"{path} is packed more than {_MAX_NESTING} times. Unpack it first.")
+    stream = io.BufferedReader(_Metered(raw, path, allowed), 2**16)
+    start = head(stream)
+    codec = next((opener for magic, opener in _CODECS.items() if re.match(magic, start)), None)
+    if codec:
+        with codec(stream) as inner:
+            yield from _unpack(name, inner, path, allowed, depth + 1)
+    elif start[257:263] in (b"ustar\0", b"ustar "):
+        with tarfile.open(fileobj=stream, mode="r|") as archive:
+            while entry := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]  # or it grows with the file
+                if not entry.isfile() or _NOT_DATA.search(entry.name):
+                    continue
+                _check_size(path, entry.size, allowed)
+                content = archive.extractfile(entry)
+                assert content is not None
+                if entry.name.endswith(_PACKED):
+                    yield from _unpack(entry.name, content, path, allowed, depth + 1)
+                else:
+                    yield entry.name, content
+        while stream.read(BLOCK_BYTES):  # the compressor's checksum comes after the tar's end
+            pass
+    else:
+        yield name, stream
+
+
+def head(stream: Any) -> bytes:
+    """The first bytes of a member, which stay to be read."""
+    return stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
+
+
+@contextmanager
+def only_member(path: Path) -> Iterator[IO[bytes]]:
+    """The content of a file, or of the one data file in an archive."""
+    with opening(path), closing(members(path)) as found:
+        first = next(found, None)
+        if first is None:
+            raise LinkcastError(f"{path} holds no data file.")
+        yield first[1]
+        if second := next(found, None):
+            raise LinkcastError(
+                f"{path} holds several files ({first[0]}, {second[0]}). Give the one with the "
+                "links by itself."
+            )
+
+
+def line_blocks(stream: IO[bytes], origin: str) -> Iterator[tuple[int, str]]:
+    """UTF-8 text in blocks of whole lines, each with the number of its first line.
+
+    Lines are separated by "\\n", whatever the file uses, and a block does not end in one.
+    """
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+    number = 1
+    try:
+        while block := text.read(BLOCK_BYTES):
+            rest = text.readline(limits.MAX_RECORD_BYTES)
+            block += rest
+            if len(rest) == limits.MAX_RECORD_BYTES:
+                line = number + block.count("\n", 0, -1)
+                raise LinkcastError(
+                    f"{origin}, line {line}: it is longer than the limit of "
+                    f"{limits.MAX_RECORD_BYTES // 2**20} MB. Is this a file with a link a line?"
+                )
+            if "\0" in block:
+                line = number + block.count("\n", 0, block.index("\0"))
+                raise LinkcastError(
+                    f"{origin}, line {line}: it holds a zero byte, so the file is binary or "
+                    "UTF-16. Save it as UTF-8 text (in Excel: CSV UTF-8)."
+                )
+            yield number, block.removesuffix("\n")
+            number += block.count("\n")
+    except UnicodeDecodeError as error:
+        line = number + error.object.count(b"\n", 0, error.start)
+        raise LinkcastError(
+            f"{origin}, line {line}: it is not UTF-8 (byte 0x{error.object[error.start]:02x}). "
+            "Save the file as UTF-8 text (in Excel: CSV UTF-8)."
+        ) from None
