@@ -1,0 +1,78 @@
+"""Models that learn a vector per node, and score pairs by logistic regression on the product."""
+
+from abc import abstractmethod
+from dataclasses import fields
+
+import numpy as np
+
+from linkcast.features.classifier import PairClassifier
+from linkcast.graph.auc import auc
+from linkcast.graph.history import History
+from linkcast.graph.pairs import Labelled, Pairs, among
+from linkcast.graph.splits import arrivals, with_negatives
+from linkcast.models.base import Model, P, State
+
+
+class EmbeddingModel(Model[P]):
+    """Subclasses give `embed` and `extend`; the classifier is fitted here.
+
+    In `fit` the classifier learns the history's own latest links. In `update` it learns from the
+    old vectors which links arrived since, and is then applied to the new vectors. So `extend`
+    must keep the space that `embed` made: warm-start or align.
+    """
+
+    z: np.ndarray
+    classifier: PairClassifier
+
+    @abstractmethod
+    def embed(self, history: History, validation: Labelled) -> np.ndarray:
+        """Learn from nothing, and return a vector per node. `self.validator` can judge them."""
+
+    @abstractmethod
+    def extend(self, history: History) -> np.ndarray:
+        """Vectors in the same space for a longer history. `self.history` is still the old one."""
+
+    def fit(self, history: History, validation: Labelled) -> None:
+        self.history = history
+        latest = history.snapshot(int(history.links.step[-1])).pairs
+        self._examples = with_negatives(history, latest, latest, self.rng)
+        self._validation = validation
+        self.z = self.embed(history, validation).astype(np.float32)
+        self.classifier = self._classify(self.z, self._examples)
+
+    def validator(self, z: np.ndarray) -> float:
+        """The validation AUC that the vectors `z` of the history being fitted would get."""
+        classifier = self._classify(z, self._examples)
+        return auc(self._validation.labels, classifier.score(z, self._validation.pairs))
+
+    def update(self, history: History) -> None:
+        old = self.history
+        if history.steps > old.steps:
+            arrived = taken = arrivals(history, old.steps)
+        else:
+            taken = history.pairs[:, history.pairs.max(axis=0) < old.n]
+            arrived = taken[:, ~among(taken, old.pairs)]
+        if examples := with_negatives(old, arrived, taken, self.rng):
+            self.classifier = self._classify(self.z, examples)
+        self.z = self.extend(history).astype(np.float32)
+        self.history = history
+
+    def _classify(self, z: np.ndarray, examples: Labelled) -> PairClassifier:
+        return PairClassifier.fit(z, examples, self.history.directed)
+
+    def score(self, pairs: Pairs) -> np.ndarray:
+        return self.classifier.score(self.z, pairs)
+
+    def score_all(self, sources: np.ndarray) -> np.ndarray:
+        return self.classifier.score_all(self.z, sources)
+
+    def embeddings(self) -> np.ndarray:
+        return self.z
+
+    def state(self) -> State:
+        return {"z": self.z} | {f"classifier.{k}": v for k, v in vars(self.classifier).items()}
+
+    def restore(self, history: History, state: State) -> None:
+        self.history, self.z = history, state["z"]
+        names = [column.name for column in fields(PairClassifier)]
+        self.classifier = PairClassifier(*(state[f"classifier.{name}"] for name in names))

@@ -1,0 +1,171 @@
+"""What DADSAT and DySAT share: attention over structure and then time, trained by random walks."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from torch import Tensor, nn
+from torch.nn.functional import elu
+
+from linkcast.features.content import node_content
+from linkcast.graph.history import History
+from linkcast.graph.pairs import Labelled
+from linkcast.models.base import State
+from linkcast.models.embedding import EmbeddingModel
+from linkcast.nn.device import choose_device
+from linkcast.nn.layers import StructuralAttention, drop, xavier
+from linkcast.nn.loop import train
+from linkcast.nn.ops import Edges
+from linkcast.nn.run import Dropout
+from linkcast.nn.sampling import to_edges, to_tensor
+from linkcast.nn.tokens import Tokens
+from linkcast.nn.walk_loss import WalkLoss, WalkLossParams
+from linkcast.nn.weights import weights_of
+
+
+class SelfAttentionParams(WalkLossParams):
+    lr: PositiveFloat = 0.001
+    weight_decay: NonNegativeFloat = 5e-4
+    widths: tuple[PositiveInt, ...] = Field((256, 128), min_length=1)
+    """Of the structural sub-layers, and of the temporal ones. The last is the embedding size."""
+    heads: tuple[PositiveInt, ...] = (16, 8)
+    structural_dropout: Dropout = 0.1
+    temporal_dropout: Dropout = 0.5
+    batch_size: PositiveInt = 256
+    max_batches: PositiveInt = 1
+    """Batches grow beyond `batch_size` nodes so that an epoch has no more than this many."""
+    update_share: NonNegativeFloat = 0.25
+    """Training goes on with the validation links for this share of the epochs it had needed."""
+
+    @model_validator(mode="after")
+    def _heads_divide_widths(self) -> Self:
+        if len(self.heads) != len(self.widths) or np.mod(self.widths, self.heads).any():
+            raise ValueError("`heads` needs one entry for each of `widths`, which divides it")
+        return self
+
+
+SP = TypeVar("SP", bound=SelfAttentionParams)
+
+
+@dataclass(frozen=True)
+class TokenGraph:
+    """Tokens on the device."""
+
+    inputs: Tensor
+    """A row of content per token, or without content each token's node."""
+    step: Tensor
+    structure: Edges
+    weights: Tensor
+    time: Edges
+
+    @classmethod
+    def of(cls, tokens: Tokens, content: np.ndarray | None, device: torch.device) -> Self:
+        structure = tokens.structure.copy()
+        structure.data = np.log2(1 + structure.data)
+        structure = structure + sp.eye_array(len(tokens.node), dtype=np.float32, format="csr")
+        return cls(
+            inputs=to_tensor(tokens.node if content is None else content, device),
+            step=to_tensor(tokens.step, device),
+            structure=to_edges(structure, device),
+            weights=to_tensor(structure.data, device),
+            time=to_edges(tokens.time, device),
+        )
+
+
+class StructuralBlock(nn.Module):
+    """Structural attention sub-layers, with one set of weights for all snapshots.
+
+    Without content the input is one-hot, so the first projection is a table with a row per node.
+    """
+
+    def __init__(self, inputs: int, params: SelfAttentionParams) -> None:
+        super().__init__()
+        sizes = zip((inputs, *params.widths), params.widths, strict=False)
+        self.projections = nn.ParameterList(xavier(*size) for size in sizes)
+        self.dropout = params.structural_dropout
+        self.layers = nn.ModuleList(
+            StructuralAttention(width, heads, self.dropout)
+            for width, heads in zip(params.widths, params.heads, strict=True)
+        )
+
+    def grow(self, n: int) -> None:
+        """Add table rows for nodes that were not there before."""
+        table = self.projections[0].detach()
+        fresh = xavier(n, table.shape[1]).detach()[len(table) :].to(table.device)
+        self.projections[0] = nn.Parameter(torch.cat([table, fresh]))
+
+    def forward(self, graph: TokenGraph) -> Tensor:
+        x = graph.inputs
+        for projection, layer in zip(self.projections, self.layers, strict=True):
+            x = x @ projection if x.is_floating_point() else projection.index_select(0, x)
+            x = elu(layer(drop(x, self.dropout, self.training), graph.structure, graph.weights))
+        return x
+
+
+class SelfAttentionModel(EmbeddingModel[SP]):
+    """A node's embedding is its token's output at the last step."""
+
+    @abstractmethod
+    def build(self, structural: StructuralBlock) -> nn.Module:
+        """The network, from a TokenGraph to a vector per token, around `structural`."""
+
+    def content(self, history: History, tokens: Tokens) -> np.ndarray | None:
+        """Each token's text and attributes as known at its step; None to learn a table."""
+        if not self.uses_content:
+            return None
+        bounds = np.searchsorted(tokens.step, np.arange(history.steps + 1))
+        parts = np.split(tokens.node, bounds[1:-1])
+        return np.vstack([node_content(history, step, nodes) for step, nodes in enumerate(parts)])
+
+    def embed(self, history: History, validation: Labelled) -> np.ndarray:
+        self.device = choose_device(self.run.device)
+        content = node_content(history, nodes=np.arange(1)) if "text" in self.needs else None
+        self.uses_content = content is not None
+        torch.manual_seed(self.run.seed)
+        inputs = history.n if content is None else content.shape[1]
+        self.structural = StructuralBlock(inputs, self.params)
+        self.network = self.build(self.structural).to(self.device)
+        return self._train(history, bool(validation), self.params.epochs)
+
+    def extend(self, history: History) -> np.ndarray:
+        if not self.uses_content:
+            torch.manual_seed(self.run.seed + 1)
+            self.structural.grow(history.n)
+        return self._train(history, False, round(self._epochs * self.params.update_share))
+
+    def _train(self, history: History, validate: bool, epochs: int) -> np.ndarray:
+        p, tokens = self.params, Tokens.of(history)
+        content = self.content(history, tokens)
+        everyone = TokenGraph.of(tokens, content, self.device)
+        active = np.flatnonzero(np.diff(tokens.structure.indptr))
+        tokens = tokens[active]
+        graph = TokenGraph.of(tokens, None if content is None else content[active], self.device)
+        objective = WalkLoss(tokens.structure, p, self.rng, self.device, tokens.step)
+        batches = min(-(-history.n // p.batch_size), p.max_batches)
+
+        def losses(rng: np.random.Generator) -> Iterator[Tensor]:
+            batch_of = (rng.permutation(history.n) % batches)[tokens.node]
+            for batch in np.unique(batch_of):
+                anchors = to_tensor(np.flatnonzero(batch_of == batch), self.device)
+                yield objective.loss(self.network(graph), objective.draw(anchors))
+
+        @torch.no_grad()
+        def encode() -> np.ndarray:
+            return self.network(everyone)[-history.n :].cpu().numpy()
+
+        check = (lambda: self.validator(encode())) if validate else None
+        self._epochs = train(self.network, losses, p, self.run, check, epochs)
+        self._weights = weights_of(self.network)
+        return encode()
+
+    def state(self) -> State:
+        return super().state() | self._weights
+
+    def restore(self, history: History, state: State) -> None:
+        super().restore(history, state)
+        self._weights = {k: v for k, v in state.items() if k.startswith("network.")}

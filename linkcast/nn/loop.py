@@ -1,0 +1,147 @@
+"""The one training loop: Adam, validation, early stopping, progress and checkpoints."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from linkcast.errors import LinkcastError
+from linkcast.nn.run import Run, TrainingParams
+from linkcast.storage import atomic
+
+CHECKPOINT_SECONDS = 20.0
+
+Losses = Callable[[np.random.Generator], Iterable[Tensor]]
+"""Yields the loss of each batch of one epoch. Draw from the given generator or from torch's."""
+
+
+@dataclass
+class _Progress:
+    epoch: int = 0
+    best_epoch: int = 0
+    best_score: float = -math.inf
+    curve: list[dict[str, float | None]] = field(default_factory=list)
+
+
+def train(
+    network: nn.Module,
+    losses: Losses,
+    params: TrainingParams,
+    run: Run,
+    validate: Callable[[], float] | None = None,
+    epochs: int | None = None,
+) -> int:
+    """Train `network`, leave it in eval mode at its best epoch, and return that epoch.
+
+    `validate` scores the network as it stands, higher being better. Without it the last epoch is
+    the best. Each epoch is seeded on its own, so a resumed run ends as an unbroken one would.
+    """
+    call, epochs = next(run.calls), params.epochs if epochs is None else epochs
+    optimiser = torch.optim.Adam(
+        network.parameters(), lr=params.lr, weight_decay=params.weight_decay, fused=True
+    )
+    checkpoint = run.checkpoints and run.checkpoints / f"training-{call}.safetensors"
+    done, best = _resume(checkpoint, network, optimiser)
+    saved = time.monotonic()
+    with tqdm(total=epochs, initial=done.epoch, desc=run.label, leave=False, disable=None) as bar:
+        while done.epoch < epochs and done.epoch - done.best_epoch < params.patience:
+            rng = np.random.default_rng([run.seed, call, done.epoch])
+            torch.manual_seed(int(rng.integers(2**63)))
+            loss = _epoch(network, optimiser, losses(rng))
+            done.epoch += 1
+            bar.update()
+            if done.epoch % params.validate_every and done.epoch < epochs:
+                continue
+            score = _check(network, float(loss), validate, done)
+            if score is None or score > done.best_score:
+                done.best_epoch = done.epoch
+                if score is not None:
+                    done.best_score = score
+                    best = {name: value.clone() for name, value in network.state_dict().items()}
+            bar.set_postfix(loss=float(loss), validation=score)
+            if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
+                _save(checkpoint, network, optimiser, best, done)
+                saved = time.monotonic()
+    if best:
+        network.load_state_dict(best)
+    if validate or not run.curve:
+        run.curve = done.curve
+    network.eval()
+    return done.best_epoch
+
+
+def _epoch(
+    network: nn.Module, optimiser: torch.optim.Optimizer, losses: Iterable[Tensor]
+) -> Tensor:
+    """The epoch's mean loss, left on the device so that no step waits for it."""
+    network.train()
+    seen = []
+    for loss in losses:
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        seen.append(loss.detach())
+    return torch.stack(seen).mean() if seen else torch.zeros(())
+
+
+def _check(
+    network: nn.Module, loss: float, validate: Callable[[], float] | None, done: _Progress
+) -> float | None:
+    if not math.isfinite(loss) or not all(p.isfinite().all() for p in network.parameters()):
+        raise LinkcastError(
+            f"Training diverged: by epoch {done.epoch} the loss or the weights were no longer "
+            "finite. Lower this model's `lr`."
+        )
+    network.eval()
+    with torch.no_grad():
+        score = validate() if validate else None
+    done.curve.append({"epoch": done.epoch, "loss": loss, "validation": score})
+    return score
+
+
+def _save(
+    path: Path,
+    network: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    best: dict[str, Tensor],
+    done: _Progress,
+) -> None:
+    groups = {"now": network.state_dict(), "best": best} | optimiser.state_dict()["state"]
+    tensors = {
+        f"{group}/{name}": value.contiguous()
+        for group, values in groups.items()
+        for name, value in values.items()
+    }
+    with atomic(path) as draft:
+        save_file(tensors, draft, metadata={"progress": json.dumps(asdict(done))})
+
+
+def _resume(
+    path: Path | None, network: nn.Module, optimiser: torch.optim.Optimizer
+) -> tuple[_Progress, dict[str, Tensor]]:
+    """Load the checkpoint if there is a sound one. A damaged one means starting over."""
+    if path is None or not path.exists():
+        return _Progress(), {}
+    groups: dict[str, dict[str, Tensor]] = {"best": {}}
+    try:
+        with safe_open(path, framework="pt") as stored:
+            done = _Progress(**json.loads(stored.metadata()["progress"]))
+            for key in stored.keys():  # noqa: SIM118
+                group, name = key.split("/", 1)
+                groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
+    except SafetensorError:
+        return _Progress(), {}
+    network.load_state_dict(groups.pop("now"))
+    best = groups.pop("best")
+    state = {int(index): values for index, values in groups.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    return done, best

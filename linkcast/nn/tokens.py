@@ -1,0 +1,54 @@
+"""All snapshots as one graph, whose nodes are (node, step) tokens.
+
+A node has a token only at the steps where it has a link, and at the last step, so the work
+follows the number of links and not nodes x steps.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkcast.graph.history import History
+from linkcast.graph.pairs import from_keys, sorted_unique, to_keys
+
+MEMORY = 32
+"""A token attends to at most this many of its node's latest tokens, itself included."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Sorted by step and then node."""
+
+    step: np.ndarray
+    node: np.ndarray
+    structure: sp.csr_array
+    """Each snapshot's weighted links, in both directions, between that snapshot's tokens."""
+    time: sp.csr_array
+    """Row i marks token i and the same node's earlier tokens."""
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        """The last n tokens are all the nodes, linked or not, at the last step."""
+        links = history.links
+        ends = [to_keys(np.stack([links.step, end])) for end in (links.source, links.target)]
+        idle = np.arange(history.n) + ((history.steps - 1) << 32)
+        keys = sorted_unique(np.concatenate([*ends, idle]))
+        step, node = from_keys(keys)
+        u, v = np.searchsorted(keys, ends)
+        shape = (len(keys), len(keys))
+        both_ways = (np.r_[links.weight, links.weight], (np.r_[u, v], np.r_[v, u]))
+
+        order = np.argsort(node, kind="stable")
+        earlier = np.arange(len(keys)) - np.searchsorted(node[order], node[order])
+        at = [np.flatnonzero(earlier >= lag) for lag in range(min(MEMORY, earlier.max() + 1))]
+        rows = order[np.concatenate(at)]
+        cols = order[np.concatenate([spots - lag for lag, spots in enumerate(at)])]
+        time = sp.csr_array((np.ones(len(rows), np.float32), (rows, cols)), shape=shape)
+        return cls(step, node, sp.csr_array(both_ways, shape=shape), time)
+
+    def __getitem__(self, kept: np.ndarray) -> Self:
+        """The tokens with these rising indices, and the edges among them."""
+        structure, time = (matrix[kept][:, kept] for matrix in (self.structure, self.time))
+        return type(self)(self.step[kept], self.node[kept], structure, time)
