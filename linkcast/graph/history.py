@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,9 +12,11 @@ from linkcast.graph.pairs import NO_PAIRS, Pairs, Space, distinct
 from linkcast.graph.tables import read_columns, read_matrix, write_columns, write_matrix
 from linkcast.storage import read_json, reading, write_json
 
+MATRICES = ("attributes", "vectors", "node2vec")
 
-def _no_rows() -> Any:
-    return field(default_factory=lambda: np.empty(0, dtype=np.int32))
+
+def _no_rows() -> np.ndarray:
+    return np.empty(0, dtype=np.int32)
 
 
 @dataclass(frozen=True)
@@ -50,17 +52,17 @@ class Links(Rows):
 class Mentions(Rows):
     """From `step` on, `document` describes `node`."""
 
-    document: np.ndarray = _no_rows()
-    node: np.ndarray = _no_rows()
-    step: np.ndarray = _no_rows()
+    document: np.ndarray = field(default_factory=_no_rows)
+    node: np.ndarray = field(default_factory=_no_rows)
+    step: np.ndarray = field(default_factory=_no_rows)
 
 
 @dataclass(frozen=True)
 class Origins(Rows):
     """`document` produced the link in row `link`."""
 
-    document: np.ndarray = _no_rows()
-    link: np.ndarray = _no_rows()
+    document: np.ndarray = field(default_factory=_no_rows)
+    link: np.ndarray = field(default_factory=_no_rows)
 
 
 @dataclass(frozen=True)
@@ -186,6 +188,3 @@ class History:
                 seen=np.array(facts.pop("seen")),
                 **facts,
             )
-
-
-MATRICES = ("attributes", "vectors", "node2vec")

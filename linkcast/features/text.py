@@ -1,0 +1,123 @@
+"""Text vectors: the mean of a frozen encoder's last layer over a document's tokens."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from linkcast.errors import LinkcastError
+from linkcast.features.settings import TextSettings
+from linkcast.features.vector_cache import VectorCache
+from linkcast.jobs import ComputeSettings, run_jobs
+
+BATCH_TOKENS = 2048
+SHARD_TOKENS = 20_000
+"""A shard is one job, and what an interrupted run can lose."""
+
+CHARACTERS_PER_TOKEN = 40
+"""Text beyond this many characters per kept token is cut before the tokenizer sees it."""
+
+
+def embed_documents(
+    texts: Sequence[str], settings: TextSettings, compute: ComputeSettings | str = "auto"
+) -> np.ndarray:
+    """A float16 row per text. Each distinct text is embedded once, and then kept in the cache."""
+    if isinstance(compute, str):
+        compute = ComputeSettings(device=compute)
+    rows: dict[str, int] = {}
+    cut = settings.max_tokens * CHARACTERS_PER_TOKEN
+    row_of = [rows.setdefault(text[:cut], len(rows)) for text in texts]
+    distinct = list(rows)
+    with VectorCache(f"{_identity(settings.model)} {settings.max_tokens}") as stored:
+        vectors = stored.get(distinct)
+        if missing := [row for row, vector in enumerate(vectors) if vector is None]:
+            tokens = tokenize([distinct[row] for row in missing], settings)
+            shards = list(_shards(tokens))
+            jobs = ((settings.model, [tokens[index] for index in shard]) for shard in shards)
+            results = run_jobs(encode, jobs, len(shards), compute, gpu=True)
+            with tqdm(total=len(missing), desc="text", unit="doc", disable=None) as bar:
+                for shard, block in zip(shards, results, strict=True):
+                    stored.put([distinct[missing[index]] for index in shard], block)
+                    for index, vector in zip(shard, block, strict=True):
+                        vectors[missing[index]] = vector
+                    bar.update(len(shard))
+    return np.array(vectors, dtype=np.float16)[row_of]
+
+
+def _identity(model: str) -> str:
+    """A model's name, or for a folder a digest of its files."""
+    if not Path(model).is_dir():
+        return model
+    digest = hashlib.sha256()
+    for path in sorted(filter(Path.is_file, Path(model).iterdir())):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def tokenize(texts: list[str], settings: TextSettings) -> list[np.ndarray]:
+    tokenizer = _pretrained("AutoTokenizer", settings.model)
+    options = {"truncation": True, "max_length": settings.max_tokens}
+    return [
+        np.array(ids, dtype=np.int32)
+        for start in range(0, len(texts), 4096)
+        for ids in tokenizer(texts[start : start + 4096], **options)["input_ids"]
+    ]
+
+
+def _shards(tokens: list[np.ndarray]) -> Iterator[list[int]]:
+    shard, size = [], 0
+    for index in np.argsort([len(ids) for ids in tokens], kind="stable").tolist():
+        shard.append(index)
+        if (size := size + len(tokens[index])) >= SHARD_TOKENS:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard
+
+
+def encode(job: tuple[str, list[np.ndarray]], device: str) -> np.ndarray:
+    """Vectors for documents sorted by length. A batch holds one length, so nothing is padded."""
+    import torch
+
+    name, documents = job
+    encoder, means = _encoder(name, device), []
+    with torch.inference_mode():
+        for length, equal in groupby(documents, len):
+            ids = torch.from_numpy(np.stack(list(equal))).to(device, torch.int64)
+            size = max(1, BATCH_TOKENS * (1 if device == "cpu" else 16) // length)
+            for batch in ids.chunk(-(-len(ids) // size)):
+                means.append(encoder(input_ids=batch).last_hidden_state.float().mean(dim=1))
+    return torch.cat(means).cpu().numpy().astype(np.float16)
+
+
+@cache
+def _encoder(name: str, device: str) -> Any:
+    import torch
+
+    if device == "cpu":
+        has = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    else:
+        has = torch.cuda.is_bf16_supported(including_emulation=False)
+    encoder = _pretrained("AutoModel", name, use_safetensors=True)
+    return encoder.to(device, torch.bfloat16 if has else torch.float32).eval()
+
+
+def _pretrained(loader: str, name: str, **options: Any) -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return getattr(transformers, loader).from_pretrained(name, **options)
+    except (OSError, ValueError) as error:
+        raise LinkcastError(
+            f"Cannot load the text model '{name}'. It is downloaded from huggingface.co on first "
+            "use: connect once, or set `text.model` to a folder that holds it.\n"
+            f"Cause: {str(error).splitlines()[0]}"
+        ) from None
