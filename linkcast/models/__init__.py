@@ -13,6 +13,11 @@ from linkcast.nn.run import Run
 MODELS = {
     "dagrl": "dagrl:DAGRL",
     "dadsat": "dadsat:DADSAT",
+    "gcn": "gcn:GCN",
+    "gat": "pair_baselines:GATModel",
+    "gatv2": "pair_baselines:GATv2Model",
+    "gin": "pair_baselines:GINModel",
+    "dagnn": "pair_baselines:DAGNN",
     "common_neighbors": "heuristics:CommonNeighbors",
     "adamic_adar": "heuristics:AdamicAdar",
     "resource_allocation": "heuristics:ResourceAllocation",

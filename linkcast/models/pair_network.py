@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -49,7 +49,7 @@ class PairNetworkModel(Model[NP]):
 
     @abstractmethod
     def encoder(self, inputs: int) -> nn.Module:
-        """A module that maps (x, Edges) to (nodes, params.width)."""
+        """A module that maps (x, messages) to (nodes, params.width)."""
 
     @property
     def needs(self) -> frozenset[str]:
@@ -76,9 +76,13 @@ class PairNetworkModel(Model[NP]):
         train(self.network, losses, self.params, self.run, validate if validation else None)
         self.update(history)
 
-    def _inputs(self, history: History) -> tuple[Tensor, Edges]:
+    def messages(self, history: History) -> Any:
+        """The graph in the form that the encoder reads."""
+        return to_edges(history.adjacency(), self.device)
+
+    def _inputs(self, history: History) -> tuple[Tensor, Any]:
         assert history.node2vec is not None
-        return to_tensor(history.node2vec, self.device), to_edges(history.adjacency(), self.device)
+        return to_tensor(history.node2vec, self.device), self.messages(history)
 
     @torch.no_grad()
     def update(self, history: History) -> None:
