@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.functional import elu
 
 from linkcast.features.content import node_content
+from linkcast.features.idle import Fade, faded
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
 from linkcast.models.base import State
@@ -30,7 +32,9 @@ from linkcast.nn.weights import weights_of
 
 class SelfAttentionParams(WalkLossParams):
     lr: PositiveFloat = 0.001
+    patience: PositiveInt = 20
     weight_decay: NonNegativeFloat = 5e-4
+    negative_weight: PositiveFloat = 0.1
     widths: tuple[PositiveInt, ...] = Field((256, 128), min_length=1)
     """Of the structural sub-layers, and of the temporal ones. The last is the embedding size."""
     heads: tuple[PositiveInt, ...] = (16, 8)
@@ -41,6 +45,7 @@ class SelfAttentionParams(WalkLossParams):
     """Batches grow beyond `batch_size` nodes so that an epoch has no more than this many."""
     update_share: NonNegativeFloat = 0.25
     """Training goes on with the validation links for this share of the epochs it had needed."""
+    fade: Fade = 0.7
 
     @model_validator(mode="after")
     def _heads_divide_widths(self) -> Self:
@@ -77,16 +82,25 @@ class TokenGraph:
         )
 
 
+def _table(rows: int, width: int) -> Tensor:
+    return torch.randn(rows, width) * width**-0.5
+
+
 class StructuralBlock(nn.Module):
     """Structural attention sub-layers, with one set of weights for all snapshots.
 
-    Without content the input is one-hot, so the first projection is a table with a row per node.
+    Without content the input is one-hot, so the first projection is a table with a row per node,
+    which is read times `table_gain`. Its rows start near unit length, however many there are.
     """
 
-    def __init__(self, inputs: int, params: SelfAttentionParams) -> None:
+    def __init__(self, inputs: int, params: SelfAttentionParams, *, one_hot: bool) -> None:
         super().__init__()
-        sizes = zip((inputs, *params.widths), params.widths, strict=False)
-        self.projections = nn.ParameterList(xavier(*size) for size in sizes)
+        first = params.widths[0]
+        self.projections = nn.ParameterList(
+            [_table(inputs, first) if one_hot else xavier(inputs, first)]
+            + [xavier(*size) for size in pairwise(params.widths)]
+        )
+        self.table_gain = 1.0
         self.dropout = params.structural_dropout
         self.layers = nn.ModuleList(
             StructuralAttention(width, heads, self.dropout)
@@ -96,19 +110,22 @@ class StructuralBlock(nn.Module):
     def grow(self, n: int) -> None:
         """Add table rows for nodes that were not there before."""
         table = self.projections[0].detach()
-        fresh = xavier(n, table.shape[1]).detach()[len(table) :].to(table.device)
+        fresh = _table(n - len(table), table.shape[1]).to(table.device)
         self.projections[0] = nn.Parameter(torch.cat([table, fresh]))
 
     def forward(self, graph: TokenGraph) -> Tensor:
         x = graph.inputs
         for projection, layer in zip(self.projections, self.layers, strict=True):
-            x = x @ projection if x.is_floating_point() else projection.index_select(0, x)
+            if x.is_floating_point():
+                x = x @ projection
+            else:
+                x = projection.index_select(0, x) * self.table_gain
             x = elu(layer(drop(x, self.dropout, self.training), graph.structure, graph.weights))
         return x
 
 
 class SelfAttentionModel(EmbeddingModel[SP]):
-    """A node's embedding is its token's output at the last step."""
+    """A node's embedding is the output for its latest token, faded by that token's age."""
 
     @abstractmethod
     def build(self, structural: StructuralBlock) -> nn.Module:
@@ -128,35 +145,35 @@ class SelfAttentionModel(EmbeddingModel[SP]):
         self.uses_content = content is not None
         torch.manual_seed(self.run.seed)
         inputs = history.n if content is None else content.shape[1]
-        self.structural = StructuralBlock(inputs, self.params)
+        self.structural = StructuralBlock(inputs, self.params, one_hot=content is None)
         self.network = self.build(self.structural).to(self.device)
         return self._train(history, bool(validation), self.params.epochs)
 
-    def extend(self, history: History) -> np.ndarray:
+    def grow(self, history: History) -> None:
+        """Add the weights that a longer history needs."""
         if not self.uses_content:
-            torch.manual_seed(self.run.seed + 1)
             self.structural.grow(history.n)
+
+    def extend(self, history: History) -> np.ndarray:
+        torch.manual_seed(self.run.seed + 1)
+        self.grow(history)
         return self._train(history, False, round(self._epochs * self.params.update_share))
 
     def _train(self, history: History, validate: bool, epochs: int) -> np.ndarray:
         p, tokens = self.params, Tokens.of(history)
-        content = self.content(history, tokens)
-        everyone = TokenGraph.of(tokens, content, self.device)
-        active = np.flatnonzero(np.diff(tokens.structure.indptr))
-        tokens = tokens[active]
-        graph = TokenGraph.of(tokens, None if content is None else content[active], self.device)
+        graph = TokenGraph.of(tokens, self.content(history, tokens), self.device)
         objective = WalkLoss(tokens.structure, p, self.rng, self.device, tokens.step)
         batches = min(-(-history.n // p.batch_size), p.max_batches)
 
         def losses(rng: np.random.Generator) -> Iterator[Tensor]:
-            batch_of = (rng.permutation(history.n) % batches)[tokens.node]
+            batch_of = (rng.permutation(history.n) % batches)[tokens.node[objective.anchors]]
             for batch in np.unique(batch_of):
-                anchors = to_tensor(np.flatnonzero(batch_of == batch), self.device)
+                anchors = to_tensor(objective.anchors[batch_of == batch], self.device)
                 yield objective.loss(self.network(graph), objective.draw(anchors))
 
         @torch.no_grad()
         def encode() -> np.ndarray:
-            return self.network(everyone)[-history.n :].cpu().numpy()
+            return faded(self.network(graph).cpu().numpy()[tokens.latest], history, p.fade)
 
         check = (lambda: self.validator(encode())) if validate else None
         self._epochs = train(self.network, losses, p, self.run, check, epochs)

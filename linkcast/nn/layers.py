@@ -13,6 +13,12 @@ def xavier(*shape: int) -> nn.Parameter:
     return nn.Parameter(nn.init.xavier_uniform_(torch.empty(shape)))
 
 
+def grown(table: Tensor, n: int) -> nn.Parameter:
+    """`table`, with fresh rows up to `n` for nodes that were not there before."""
+    fresh = xavier(n, table.shape[1]).detach()[len(table) :].to(table.device)
+    return nn.Parameter(torch.cat([table.detach(), fresh]))
+
+
 def drop(x: Tensor, rate: float, training: bool) -> Tensor:
     """Dropout from a byte per entry, which the CPU draws many times faster than a Bernoulli."""
     cut = round(rate * 256)
