@@ -142,7 +142,7 @@ def _floor(time: int, unit: str) -> int:
 def _labels(edges: np.ndarray, clock: Clock) -> tuple[str, ...]:
     """Years and steps as inclusive ranges. Other windows go by their start."""
     if not clock.calendar:
-        if clock.ticks > 1 or edges[1] - edges[0] <= clock.grain:
+        if clock.ticks > 1:
             return tuple(show(int(edge), clock) for edge in edges[:-1])
         return _ranges(edges)
     moments = edges.astype("M8[us]")

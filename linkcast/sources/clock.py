@@ -16,6 +16,7 @@ YEAR = 366 * DAY
 """As `Clock.ticks` and `Clock.grain`, MONTH and YEAR stand for the calendar's, of any length."""
 
 NEVER = np.iinfo(np.int64).max
+SECONDS = Clock(calendar=True, ticks=SECOND, grain=SECOND)
 YEARS = Clock(calendar=True, ticks=YEAR, grain=YEAR)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -82,4 +83,7 @@ def show(time: int, clock: Clock) -> str:
     if not clock.calendar:
         return format(Decimal(time) / clock.ticks, "f")
     moment = np.datetime64(time, "us")
-    return str(np.datetime_as_string(moment, unit="s" if time % DAY else "D")).replace("T", " ")
+    unit = (
+        "s" if time % DAY else "Y" if clock == YEARS and moment == moment.astype("M8[Y]") else "D"
+    )
+    return str(moment.astype(f"M8[{unit}]")).replace("T", " ")

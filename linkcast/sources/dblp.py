@@ -134,7 +134,7 @@ class _Reader:
             self.key = None
 
     def finish(self, key: str) -> None:
-        authors = [name for name in self.fields["author"] if name]
+        authors = list(dict.fromkeys(filter(None, self.fields["author"])))
         year = "".join(self.fields["year"][:1])
         if not authors:
             reason = "papers without authors skipped"

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from linkcast.errors import LinkcastError
 from linkcast.sources import limits
-from linkcast.sources.layout import COMMENT, WHITESPACE, Layout, find_layout
+from linkcast.sources.layout import COMMENT, SPREADSHEET_ERROR, WHITESPACE, Layout, find_layout
 from linkcast.sources.rows import NUMBER, Rows, matches
 from linkcast.sources.streams import line_blocks
 
@@ -180,6 +180,7 @@ def _columns(
     if drop.any():  # `#python` is an id, unless its row does not fit or the other ids are numbers
         numeric = not drop.all() and matches(first, NUMBER)[~drop].all()
         drop &= numeric | (ends - starts != layout.width)
+        drop &= ~matches(first, SPREADSHEET_ERROR)
         counts[_COMMENTS] += int(drop.sum())
     if layout.names and pc.any(pc.equal(first, layout.names[0])).as_py():
         again = np.ones(len(starts), bool)

@@ -1,8 +1,10 @@
 """Finding a dataset's files: on disk, in a mirror, in the shared cache, or at its publisher."""
 
 import hashlib
+import json
 import os
 import re
+import shutil
 import sys
 import time
 import zipfile
@@ -18,6 +20,10 @@ from linkcast.storage import atomic, cache_folder
 RETRY_WAITS = (1.0, 4.0)
 """Seconds to wait before each further attempt."""
 TIMEOUT = 30
+_ABOUT_THE_PUBLISHER = (
+    *("description", "url", "checksum", "links_checksum"),
+    *("terms", "accept_terms", "licence", "citation"),
+)
 
 
 class _Failure(Exception):
@@ -68,7 +74,6 @@ def _fetch(url: str, checksum: str | None, spec: DatasetSpec) -> Path:
         )
     name = Path(unquote(urlsplit(url).path)).name.strip(".") or "download"
     mirror, urls = os.environ.get("LINKCAST_MIRROR", ""), [url]
-    own_copy = "{source: /path/to/" + name + (f", format: {spec.format}}}" if spec.format else "}")
     if _is_url(mirror):
         urls.insert(0, f"{mirror.rstrip('/')}/{quote(name)}")
     elif mirror and (copy := Path(mirror.removeprefix("file://")).expanduser() / name).is_file():
@@ -76,19 +81,21 @@ def _fetch(url: str, checksum: str | None, spec: DatasetSpec) -> Path:
             raise LinkcastError(
                 f"{copy}, in LINKCAST_MIRROR, is not the file at {url}: {problem}. If it is a "
                 f"subset or another release, give it as the source: "
-                f"{own_copy.replace('/path/to/' + name, str(copy))}."
+                f"{_entry(str(copy), spec)}."
             )
         return copy
 
     folder = cache_folder("downloads") / hashlib.sha256(url.encode()).hexdigest()[:16]
     folder.mkdir(exist_ok=True)
     target, receipt = folder / name, folder / f"{name}.checksum"
-    failures = []
+    failures = [f"{name} is not in LINKCAST_MIRROR ({mirror})."] if mirror and len(urls) < 2 else []
     with FileLock(folder / f"{name}.lock"):
         recorded = receipt.read_text(errors="replace") if receipt.is_file() else ""
         expected = checksum or (recorded if recorded.startswith("sha256:") else None)
         if expected and target.is_file() and not _problem(target, expected):
             return target
+        for abandoned in folder.glob(".partial-*"):  # of a process that was killed
+            shutil.rmtree(abandoned, ignore_errors=True)
         for candidate in urls:
             try:
                 _download(candidate, target, checksum)
@@ -100,8 +107,15 @@ def _fetch(url: str, checksum: str | None, spec: DatasetSpec) -> Path:
     raise LinkcastError(
         "\n".join(failures) + f"\nTo supply it by hand, download {url} in a browser, save it as "
         f"{name} in a folder, and set LINKCAST_MIRROR to that folder. Or give any copy as the "
-        f"source: {own_copy}."
+        f"source: {_entry(f'/path/to/{name}', spec)}."
     )
+
+
+def _entry(path: str, spec: DatasetSpec) -> str:
+    """A line for params.yaml that reads `path` as `spec` would read the publisher's file."""
+    given = spec.model_dump(mode="json", exclude_defaults=True, exclude=set(_ABOUT_THE_PUBLISHER))
+    pairs = (f"{key}: {json.dumps(value)}" for key, value in (given | {"source": path}).items())
+    return "{" + ", ".join(pairs) + "}"
 
 
 def _download(url: str, target: Path, checksum: str | None) -> None:
@@ -132,6 +146,7 @@ def _request(url: str, draft: Path) -> None:
     try:
         download(url, str(draft), None)
     except requests.HTTPError as error:
+        assert error.response is not None
         status, reason = error.response.status_code, error.response.reason
         refusal = ", so it may refuse scripts" if status in (401, 403) else ""
         retry = status >= 500 or status in (408, 429)
@@ -148,6 +163,8 @@ def _request(url: str, draft: Path) -> None:
 
 def _problem(path: Path, checksum: str | None) -> str | None:
     """Why `path` is not the wanted file, if it is not."""
+    if path.is_dir():
+        return "it is a folder"
     if not path.stat().st_size:
         return "the file is empty"
     if _is_web_page(path):

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from linkcast.errors import LinkcastError
 from linkcast.sources.draft import Documents, Draft, number_nodes, ranks
 from linkcast.sources.layout import NODE_NAMES, OTHER_NAMES, SOURCE_NAMES, TARGET_NAMES
-from linkcast.sources.rows import Rows, plain
+from linkcast.sources.rows import Rows, matches, plain
 from linkcast.sources.spec import DatasetSpec
 from linkcast.sources.times import read_times
 
@@ -74,6 +75,7 @@ def draft_from_rows(rows: Rows, spec: DatasetSpec) -> Draft:
         notes.append(f"Not used: {', '.join(map(rows.label, unused[:20]))}.")
     bipartite = spec.bipartite or rows.declared == "bipartite"
     draft = Draft(rows.origin, *number_nodes(rows.ids(source), rows.ids(target), bipartite))
+    notes += _odd_ids(draft)
     if "weight" in columns:
         draft = replace(draft, weight=read_weights(rows, columns["weight"]))
     if "time" in columns:
@@ -89,6 +91,32 @@ def draft_from_rows(rows: Rows, spec: DatasetSpec) -> Draft:
         draft = replace(draft, documents=documents, document=np.arange(len(when), dtype=np.int32))
     counts = {"rows read": rows.table.num_rows} | rows.counts
     return replace(draft, counts=counts, notes=tuple(notes))
+
+
+def _odd_ids(draft: Draft) -> list[str]:
+    """Ids stay as typed, so say when some look like slips of a hand or of a spreadsheet."""
+    notes, ids = [], draft.ids
+    digits = np.asarray(pc.ascii_is_decimal(ids))
+    if digits.all():
+        return []
+    if digits.mean() >= 0.8:
+        words = ids.filter(~digits).sort()
+        notes.append(
+            f"Most ids are whole numbers, but {len(words):,} are not, such as {words[0].as_py()!r}."
+        )
+    elif (rounded := matches(ids, r"\d(\.\d+)?E\+\d+")).any():
+        example = ids.filter(rounded).sort()[0].as_py()
+        notes.append(f"Ids such as {example!r} look as if a spreadsheet rounded them.")
+    folded = pc.utf8_lower(pc.utf8_normalize(ids, "NFKD"))
+    groups = ranks(pc.replace_substring_regex(folded, r"\.0*$", "")) * 2 + draft.side
+    sizes = np.bincount(groups)
+    if sizes.max() > 1:
+        first, second = ids.filter(groups == (sizes > 1).argmax()).sort()[:2].to_pylist()
+        notes.append(
+            f"{sizes[sizes > 1].sum():,} ids look like another, such as {first!r} and {second!r}. "
+            "They are kept as different nodes."
+        )
+    return notes
 
 
 def read_weights(rows: Rows, column: int) -> np.ndarray:

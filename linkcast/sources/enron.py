@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,8 @@ import pyarrow as pa
 
 from linkcast.errors import LinkcastError
 from linkcast.sources import limits
-from linkcast.sources.clock import SECOND, from_datetime
+from linkcast.sources.clock import SECOND, SECONDS, from_datetime, period
 from linkcast.sources.draft import Documents, Draft, number_nodes, ranks
-from linkcast.sources.events import Clock
 from linkcast.sources.mail import parse_message
 from linkcast.sources.spec import DatasetSpec
 from linkcast.sources.streams import members
@@ -26,12 +26,15 @@ MAX_SHIFT = 12 * HOUR
 CORPUS_SPAN = (from_datetime(datetime(1998, 1, 1)), from_datetime(datetime(2003, 1, 1)))
 """Dates outside it come from wrong clocks."""
 
-_SENT_FOLDER = re.compile(r"(?:^|/)([^/]+)/(?:_?sent|_?sent_mail|sent_items)/", re.IGNORECASE)
+_SENT_FOLDER = re.compile(
+    r"(?:.*maildir/|\./)?([^/]+)/(?:.*/)?(?:_?sent|_?sent_mail|sent_items)/", re.IGNORECASE
+)
 
 
 def read_enron(files: dict[str, Path], spec: DatasetSpec) -> Draft:
     path = files["source"]
     person_of, note = _employees(files, spec)
+    start, end = period(spec, SECONDS)
     counts: Counter[str] = Counter()
     # The times of a message's copies, by its sender, recipients and a digest of its content.
     copies: dict[tuple[str, tuple[str, ...], bytes], list[int]] = defaultdict(list)
@@ -44,6 +47,8 @@ def read_enron(files: dict[str, Path], spec: DatasetSpec) -> Draft:
         recipients = tuple(sorted(filter(None, people)))
         if message.time is None or not CORPUS_SPAN[0] <= message.time < CORPUS_SPAN[1]:
             counts["messages with an impossible date dropped"] += 1
+        elif not start - MAX_SHIFT <= message.time < end + MAX_SHIFT:  # copies may straddle them
+            counts["messages outside start and end dropped"] += 1
         elif not message.recipients:
             counts["messages without a recipient dropped"] += 1
         elif not sender or not recipients:
@@ -56,7 +61,8 @@ def read_enron(files: dict[str, Path], spec: DatasetSpec) -> Draft:
             texts[digest] = min(texts.get(digest, text.strip()), text.strip())
             copies[sender, recipients, digest].append(message.time)
 
-    rows, kept = [], []
+    rows: list[tuple[str, str, int]] = []
+    kept: list[tuple[int, str, str]] = []
     for (sender, recipients, digest), times in copies.items():
         originals = _originals(times)
         counts["copies of a message dropped"] += len(times) - len(originals)
@@ -76,7 +82,7 @@ def read_enron(files: dict[str, Path], spec: DatasetSpec) -> Draft:
         *number_nodes(strings([r[0] for r in rows]), strings([r[1] for r in rows]), False),
         time=when[document],
         document=document,
-        clock=Clock(calendar=True, ticks=SECOND, grain=SECOND),
+        clock=SECONDS,
         documents=Documents(when, owner, strings([text for _, _, text in kept]).take),
         counts=dict(counts),
         notes=("It is a maildir: senders are linked to the people in To and Cc.", note),
@@ -127,13 +133,22 @@ def mailbox_owners(path: Path) -> dict[str, str]:
     """
     sent: Counter[tuple[str, str]] = Counter()
     for name, stream in members(path):
-        if folder := _SENT_FOLDER.search(name):
+        if folder := _SENT_FOLDER.match(name):
             sent[parse_message(stream.read(limits.MAX_RECORD_BYTES)).sender, folder[1]] += 1
     claims = []
     for (address, mailbox), count in sent.items():
         surname, _, initial = mailbox.lower().rpartition("-")
         local, _, domain = address.partition("@")
-        names = (surname or initial).split("-")
-        if domain == "enron.com" and any(n in re.sub("[^a-z]", "", local) for n in names if n):
+        if domain == "enron.com" and _has_surname(local, surname or initial):
             claims.append((local[:1] == initial[:1], count, mailbox, address))
     return {address: mailbox for _, _, mailbox, address in sorted(claims)}
+
+
+def _has_surname(local: str, surname: str) -> bool:
+    """Allows for double names, and for the mailboxes whose name has a letter wrong."""
+    words = re.findall("[a-z]+", local)
+    return any(
+        name in "".join(words) or get_close_matches(name, words, cutoff=0.82)
+        for name in surname.split("-")
+        if name
+    )

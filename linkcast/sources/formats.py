@@ -20,8 +20,8 @@ _BY_CONTENT = {
     rb"<.*?\b(?<=<)gexf\b": "gexf",
     rb"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[": "gml",
     rb'\{(?=[^\n]*"review_id")(?=[^\n]*"business_id")': "yelp",
-    rb"\{u?'(?=[^\n]*user')": "epinions-reviews",
-    rb'\{\s*"': "jsonl",
+    rb"\{u?'": "epinions-reviews",
+    rb'((#|//)[^\n]*\n\s*)*\{\s*"': "jsonl",
 }
 _REFUSED = {
     rb"(?i)<!doctype html|<html": "a web page, not data. Download the file itself",

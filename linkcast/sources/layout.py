@@ -12,6 +12,9 @@ WHITESPACE = " "
 COMMENT = r"[ \t]*[#%]([ \t#%].*)?"
 """A line that is a comment wherever it stands. `#python` may be an id."""
 
+SPREADSHEET_ERROR = r"#(N/A|[A-Z/0]+[!?])"
+
+_OPEN_QUOTE = re.compile(r'(?:^|[,;\t| ])"(?:[^"]|"")*+$')
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", WHITESPACE: "spaces"}
 _SUFFIX = "(node)?(id|name)?"
 SOURCE_NAMES = (
@@ -55,7 +58,7 @@ class Layout:
 def split_line(line: str, delimiter: str) -> list[str]:
     if delimiter == WHITESPACE:
         line = line.replace("\t", " ").strip()
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    cells = next(csv.reader([line.replace("\n", " ")], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
 
@@ -70,9 +73,7 @@ def find_layout(
 
     `given` are column names from the options. `is_data` can vouch for a first row.
     """
-    body = [
-        (i, s) for i, s in enumerate(lines) if s.strip(" \t,;") and not re.fullmatch(COMMENT, s)
-    ]
+    body = _body(lines)
     banner = next(filter(None, map(_BANNER.match, lines[: body[0][0] + 1 if body else None])), None)
     if banner or kind in ("mtx", "konect"):
         return _declared_layout(lines, banner, kind)
@@ -92,7 +93,8 @@ def find_layout(
     if reason:
         notes.append(f"Line {line + 1} was taken as the header, because {reason}.")
         names = [first[0].lstrip("#% "), *first[1:]]
-        return Layout(delimiter, line + 1, len(names), names, notes=tuple(notes))
+        skip = line + 1 + dict(body)[line].count("\n")
+        return Layout(delimiter, skip, len(names), names, notes=tuple(notes))
     above = split_line(lines[line - 1].lstrip("#% \t"), delimiter) if line else []
     if header is None and len(above) == width and _known_names(above, given) >= 2:
         notes.append(f"The comment on line {line} was taken as the header.")
@@ -101,6 +103,20 @@ def find_layout(
     numeric = [len(row) for row in (first, *below) if all(map(_NUMERIC.fullmatch, row))]
     width = max(width, *numeric, 0) if delimiter == WHITESPACE else width
     return Layout(delimiter, line, width, notes=tuple(notes))
+
+
+def _body(lines: list[str]) -> list[tuple[int, str]]:
+    """The records that are not blank or comments, each with the index of its first line."""
+    body: list[tuple[int, str]] = []
+    inside_quotes = False
+    for index, line in enumerate(lines):
+        if inside_quotes:
+            body[-1] = body[-1][0], f"{body[-1][1]}\n{line}"
+            inside_quotes = line.count('"') % 2 == 0
+        elif line.strip(" \t,;") and not re.fullmatch(COMMENT, line):
+            body.append((index, line))
+            inside_quotes = line.count('"') % 2 == 1 and bool(_OPEN_QUOTE.search(line))
+    return body
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -143,7 +159,7 @@ def _first_row(rows: list[list[str]], width: int, given: Sequence[str]) -> int:
     """The index of the header or first row of data: the rows above it are a title."""
     for index, cells in enumerate(rows[: min(_MAX_TITLE_LINES, len(rows) - 1)]):
         following, known = rows[index + 1], _known_names(cells, given)
-        marked = cells[0].startswith(("#", "%"))
+        marked = cells[0].startswith(("#", "%")) and not re.fullmatch(SPREADSHEET_ERROR, cells[0])
         if known >= 2 and (len(cells) == width or known == len(cells)):
             return index
         if all(_TYPED.fullmatch(cell) for cell in cells if cell):
@@ -162,7 +178,9 @@ def _header_follows(rows: list[list[str]], given: Sequence[str]) -> bool:
 
 
 def _why_header(first: list[str], below: list[list[str]], given: Sequence[str]) -> str | None:
-    if _known_names(first, given):
+    # `time` and `count` may well be ids, and a word beside two numeric ids is a value.
+    ends = [c for c in first[:2] if not OTHER_NAMES.fullmatch(plain(c)) or c in given]
+    if _known_names(ends + first[2:], given) and not all(map(_TYPED.fullmatch, first[:2])):
         return "it holds a column name"
     names = " ".join(plain(cell) for cell in first[:2])
     pair = _NUMBERED_PAIR.fullmatch(names)  # node1,node2, unless node3 follows

@@ -12,14 +12,14 @@ _ADDRESS = re.compile(r"(?<![\w.'&+-])[\w.'&+-]++@[\w.-]*\w")
 _LAST_HEADER = re.compile(r"^X-FileName:.*\n", re.MULTILINE)
 _HEADER_NAMES = "Message-ID|Date|From|To|Subject|Cc|Bcc|Mime-Version|Content-[\\w-]+|X-[\\w-]+"
 _BROKEN_FOLD = re.compile(rf"\n(?!(?:{_HEADER_NAMES}):)", re.IGNORECASE)
-_STAMP = r"\d\d?/\d\d?/\d{2,4},? \d\d?:\d\d"
 _QUOTED = re.compile(
-    rf"""^[ \t>]*+(?:
-        -{{3,}}+[ ]*(?:Original[ ]Message|Forwarded[ ]by|Inline[ ]attachment)  # Outlook, Notes
-      | (?:.{{0,80}}\n[ \t]*+){{0,2}}?(?:.{{0,160}}[ ]on[ ])?{_STAMP.replace(" ", "[ ]")}
-        .{{0,20}}\n\s*+(?:(?:Please[ ]respond|Sent[ ]by).*\n\s*+)?To:            # a Notes reply
+    r"""^[ \t>]*+(?:
+        -{3,}+[ ]*(?:Original[ ]Message|Forwarded[ ]by|Inline[ ]attachment)
       | From:.*\n\s*+(?:Sent|To|Date):
-      | On[ ].{{5,120}}[ ]wrote:
+      | On[ ].{5,120}[ ]wrote:
+      # Lotus Notes: a name, on this line or the one above, then a time stamp, then To.
+      | (?:\S.{0,80}\n[ \t]*+|.{0,160}[ \t])?\d\d?/\d\d?/\d{2,4},?[ ]\d\d?:\d\d
+        .{0,20}?\s*+(?:(?:Please[ ]respond|Sent[ ]by).*\s*+)?To:
     )""",
     re.MULTILINE | re.VERBOSE,
 )

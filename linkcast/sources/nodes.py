@@ -42,7 +42,7 @@ def with_node_table(draft: Draft, rows: Rows) -> Draft:
         if values is None:
             texts.append(rows.strings(column))
         elif not np.isnan(values).all():
-            too_large = (abs(values) > np.finfo(np.float32).max).any(axis=1)
+            too_large = np.asarray((abs(values) > np.finfo(np.float32).max).any(axis=1))
             rows.refuse(too_large, column, "is too large for an attribute.")
             numbers.append(values.astype(np.float32))
         uses.append(f"{rows.label(column)} as {'text' if values is None else 'numbers'}")

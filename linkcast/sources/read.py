@@ -19,35 +19,45 @@ from linkcast.sources.events import Events
 from linkcast.sources.formats import recognise
 from linkcast.sources.nodes import with_node_table
 from linkcast.sources.rows import Rows
-from linkcast.sources.spec import DUMP_FORMATS, GRAPH_FORMATS, DatasetSpec
+from linkcast.sources.spec import BUILT_IN, GRAPH_FORMATS, DatasetSpec
 from linkcast.sources.streams import opening
 from linkcast.sources.supplied import assemble_supplied
 from linkcast.sources.tables import read_rows
 
-_FIXED_LAYOUTS = (*DUMP_FORMATS, "synthetic-coauthors")
-_COLUMN_OPTIONS = ("source_column", "target_column", "header", "time", "time_format", "part")
+_COLUMN_OPTIONS = ("source_column", "target_column", "header", "time_format", "part")
 _ONLY_FOR = {
     "venues": ("dblp",),
     "max_authors": ("dblp",),
     "cities": ("yelp",),
     "employees": ("enron",),
 }
-_TEXTS = {
-    "dblp": ("title",),
-    "synthetic-coauthors": ("title",),
-    "enron": ("message", "subject"),
-    "yelp": ("review", "text"),
-    "epinions-reviews": ("review", "text"),
+_PAPER_FIELDS = {"time": ("year",), "text": ("title", "none")}
+_REVIEW_FIELDS = {
+    "time": ("date", "time"),
+    "text": ("review", "text", "none"),
+    "weight": ("stars",),
 }
-_WEIGHTS = {"yelp": ("stars",), "epinions-reviews": ("stars",)}
+_FIELDS: dict[str, dict[str, tuple[str, ...]]] = {
+    "dblp": _PAPER_FIELDS,
+    "synthetic-coauthors": _PAPER_FIELDS,
+    "enron": {"time": ("date",), "text": ("message", "subject", "none")},
+    "yelp": _REVIEW_FIELDS,
+    "epinions-reviews": _REVIEW_FIELDS,
+    "epinions-trust": {"time": ("period",), "text": ("none",)},
+}
+"""The formats with a fixed layout, and what `time`, `text` and `weight` may be in each."""
 
 
 def read_events(spec: DatasetSpec, files: dict[str, Path] | None = None) -> Events:
     """Read a dataset. `files` are what `locate` returns, which is called if they are not given."""
     files = locate(spec) if files is None else files
+    if "source" not in files and spec.format not in BUILT_IN:
+        raise LinkcastError("Give the dataset a `source`: a file, or a named dataset.")
     kind = spec.format or recognise(files["source"])
+    if kind == "yelp" and spec.format is None and spec.source_column is not None:
+        kind = "jsonl"
     check_options(spec, kind)
-    if kind in _FIXED_LAYOUTS:
+    if kind in _FIELDS:
         with opening(files.get("source", Path())):
             draft = _reader(kind)(files, spec)
         if "nodes" in files:
@@ -108,21 +118,21 @@ def check_options(spec: DatasetSpec, kind: str | None) -> None:
     for option, kinds in _ONLY_FOR.items():
         if getattr(spec, option) and kind not in kinds:
             raise LinkcastError(f"`{option}` applies only to the format {kinds[0]}.")
-    if kind not in _FIXED_LAYOUTS:
+    if kind not in _FIELDS:
         return
     for option in _COLUMN_OPTIONS:
         if getattr(spec, option) is not None:
             raise LinkcastError(f"The format {kind} has a fixed layout: leave out `{option}`.")
-    allowed = {"text": (*_TEXTS.get(kind, ()), "none"), "weight": _WEIGHTS.get(kind, ())}
-    for option, values in allowed.items():
+    for option in ("time", "text", "weight"):
+        values = _FIELDS[kind].get(option, ())
         if getattr(spec, option) not in (None, *values):
             advice = (
                 f"choose from {', '.join(values)}, or leave it out" if values else "leave it out"
             )
             raise LinkcastError(f"The format {kind} has no such `{option}`: {advice}.")
-    if spec.bipartite and kind not in _WEIGHTS:
+    if spec.bipartite and _FIELDS[kind] is not _REVIEW_FIELDS:
         raise LinkcastError(f"The format {kind} links people to people: leave out `bipartite`.")
-    if spec.directed and kind in ("dblp", "synthetic-coauthors"):
+    if spec.directed and _FIELDS[kind] is _PAPER_FIELDS:
         raise LinkcastError("Co-authorship has no direction: leave out `directed`.")
 
 

@@ -19,17 +19,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcast.errors import LinkcastError, suggest
-from linkcast.sources.clock import SECOND, period
+from linkcast.sources.clock import SECONDS, period
 from linkcast.sources.draft import Documents, Draft, number_nodes, ranks
 from linkcast.sources.edges import read_weights
-from linkcast.sources.events import Clock
 from linkcast.sources.rows import Rows
 from linkcast.sources.spec import DatasetSpec
 from linkcast.sources.streams import members
 from linkcast.sources.tables import object_blocks, parse_json
 from linkcast.sources.times import read_times
 
-_CLOCK = Clock(calendar=True, ticks=SECOND, grain=SECOND)
 _USER, _ITEM, _TIME, _STARS, _TEXT = range(5)
 
 
@@ -123,7 +121,7 @@ class _Spool:
 def _reviews(
     path: Path, blocks: Iterator[Rows], time_format: str, items: pa.Array | None, spec: DatasetSpec
 ) -> Draft:
-    start, end = period(spec, _CLOCK)
+    start, end = period(spec, SECONDS)
     counts: Counter[str] = Counter()
     spool, parts = _Spool(), []
     for rows in blocks:
@@ -159,7 +157,7 @@ def _reviews(
         time=time,
         weight=table["weight"].to_numpy() if spec.weight else None,
         document=np.arange(len(time), dtype=np.int32),
-        clock=_CLOCK,
+        clock=SECONDS,
         documents=Documents(time, ranks(ids)[source], spool.take),
         counts=dict(counts),
         notes=("It is a review dump: users are linked to what they reviewed.",),

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from linkcast.errors import LinkcastError, suggest
 
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
-_DECIMAL_COMMA = r"[-+]?\d*,\d+([eE][-+]?\d+)?"
-_THOUSANDS = r"[-+]?[1-9]\d{0,2}(,\d{3})+"
+_WITH_POINT = rf"{NUMBER}|[-+]?[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+)?"
+_WITH_COMMA = r"[-+]?(\d+|\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)([eE][-+]?\d+)?"
+_GROUPING_SPACE = "[ \u00a0\u202f'](\\d{3})"
 
 
 def plain(name: str) -> str:
@@ -122,12 +123,17 @@ class Rows:
         return np.where(absent, np.nan, numbers)
 
     def _with_decimal_points(self, values: pa.ChunkedArray, column: int) -> pa.ChunkedArray:
-        commas, thousands = matches(values, _DECIMAL_COMMA), matches(values, _THOUSANDS)
+        """Numbers as other countries write them, if the column settles which mark is decimal."""
+        values = pc.replace_substring_regex(values, _GROUPING_SPACE, r"\1")
+        point, comma = matches(values, _WITH_POINT), matches(values, _WITH_COMMA)
         advice = "Write numbers like 1234.5."
-        self.refuse(~commas & ~matches(values, NUMBER), column, f"is not a number. {advice}")
-        if not (commas & ~thousands).any() or pc.any(pc.match_substring(values, ".")).as_py():
-            self.refuse(commas, column, f"could have a decimal or a thousands comma. {advice}")
-        return pc.replace_substring(values, ",", ".")
+        self.refuse(~point & ~comma, column, f"is not a number. {advice}")
+        if point.all() == comma.all():
+            unclear = np.asarray(pc.match_substring(values, ","))
+            self.refuse(unclear, column, f"could have a decimal or a thousands comma. {advice}")
+        if point.all():
+            return pc.replace_substring(values, ",", "")
+        return pc.replace_substring(pc.replace_substring(values, ".", ""), ",", ".")
 
 
 def is_numeric(kind: pa.DataType) -> bool:
@@ -139,7 +145,7 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 
 def look_numeric(values: pa.ChunkedArray) -> np.ndarray:
-    return matches(values, f"{NUMBER}|{_DECIMAL_COMMA}")
+    return matches(values, f"{_WITH_POINT}|{_WITH_COMMA}")
 
 
 def try_cast(values: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:

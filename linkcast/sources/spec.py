@@ -19,7 +19,7 @@ BUILT_IN = ("les-miserables", "synthetic-coauthors")
 FORMATS = (*TABLE_FORMATS, *GRAPH_FORMATS, *DUMP_FORMATS, *BUILT_IN)
 TIME_FORMATS = (
     *("seconds", "milliseconds", "microseconds", "nanoseconds"),
-    *("year", "step", "iso", "day-first", "month-first"),
+    *("year", "step", "spreadsheet", "iso", "day-first", "month-first"),
 )
 _ALIASES = {
     "format": {"edges": "whitespace", "edgelist": "whitespace", "ndjson": "jsonl"},

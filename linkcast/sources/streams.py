@@ -1,6 +1,7 @@
 """The bytes inside a file, whatever it is packed in. Nothing is unpacked to disk."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -161,29 +162,27 @@ def line_blocks(stream: IO[bytes], origin: str) -> Iterator[tuple[int, str]]:
 
     Lines are separated by "\\n", whatever the file uses, and a block does not end in one.
     """
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
     number = 1
-    try:
-        while block := text.read(BLOCK_BYTES):
-            rest = text.readline(limits.MAX_RECORD_BYTES)
-            block += rest
-            if len(rest) == limits.MAX_RECORD_BYTES:
-                line = number + block.count("\n", 0, -1)
-                raise LinkcastError(
-                    f"{origin}, line {line}: it is longer than the limit of "
-                    f"{limits.MAX_RECORD_BYTES // 2**20} MB. Is this a file with a link a line?"
-                )
-            if "\0" in block:
-                line = number + block.count("\n", 0, block.index("\0"))
-                raise LinkcastError(
-                    f"{origin}, line {line}: it holds a zero byte, so the file is binary or "
-                    "UTF-16. Save it as UTF-8 text (in Excel: CSV UTF-8)."
-                )
-            yield number, block.removesuffix("\n")
-            number += block.count("\n")
-    except UnicodeDecodeError as error:
-        line = number + error.object.count(b"\n", 0, error.start)
-        raise LinkcastError(
-            f"{origin}, line {line}: it is not UTF-8 (byte 0x{error.object[error.start]:02x}). "
-            "Save the file as UTF-8 text (in Excel: CSV UTF-8)."
-        ) from None
+
+    def error(position: int, cause: str) -> LinkcastError:
+        line = number + block.count(b"\n", 0, position)
+        return LinkcastError(f"{origin}, line {line}: {cause}")
+
+    advice = "Save the file as UTF-8 text (in Excel: CSV UTF-8)."
+    while block := stream.read(BLOCK_BYTES):
+        rest = stream.readline(limits.MAX_RECORD_BYTES)
+        block = (block + rest).removeprefix(codecs.BOM_UTF8)
+        if b"\r" in block:
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if len(rest) == limits.MAX_RECORD_BYTES:
+            raise error(-1, f"it is longer than the limit of {len(rest) // 2**20} MB.")
+        if b"\0" in block:
+            raise error(block.index(b"\0"), f"it holds a zero byte, as UTF-16 does. {advice}")
+        try:
+            text = block.decode()
+        except UnicodeDecodeError as bad:
+            raise error(
+                bad.start, f"byte 0x{block[bad.start]:02x} is not UTF-8. {advice}"
+            ) from None
+        yield number, text.removesuffix("\n")
+        number += block.count(b"\n")

@@ -68,7 +68,7 @@ def object_blocks(
     for first, text in line_blocks(stream, origin):
         objects, lines = [], []
         for number, line in enumerate(text.split("\n"), first):
-            if not line.strip():
+            if not line.strip() or line.startswith(("#", "//")):
                 continue
             try:
                 value = parse(line)

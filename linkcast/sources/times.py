@@ -18,6 +18,7 @@ Times = tuple[np.ndarray, Clock, str]
 _PER_SECOND = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 _EARLIEST_UNIX = 10**8  # March 1973. Smaller numbers are steps; 1000 times more is the next unit.
 _LATEST_UNIX = 253_402_300_800  # the year 10000
+_SPREADSHEET_1970 = 25_569
 _COMPACT_DATES = {
     r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])": "%Y%m%d",
     r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])[0-2]\d[0-5]\d[0-5]\d": "%Y%m%d%H%M%S",
@@ -81,11 +82,18 @@ def _from_numbers(rows: Rows, column: int, numbers: np.ndarray, unit: str | None
     if unit == "year":
         rows.refuse((numbers % 1 != 0) | (numbers < 1) | (numbers > 9999), column, "is not a year.")
         return from_years(numbers), YEARS, "years"
+    if unit == "spreadsheet":
+        rows.refuse(size > 2_958_465, column, "is too large for a spreadsheet's day number.")
+        seconds = np.rint((numbers - _SPREADSHEET_1970) * 86_400).astype(np.int64)
+        return _dates(seconds * SECOND, "a spreadsheet's day numbers")
     if unit == "step":
         ticks = 1 if whole else SECOND
         rows.refuse(size * ticks >= 2.0**61, column, "is too large for a step number.")
         times = numbers if whole else np.rint(numbers * ticks).astype(np.int64)
-        return times, clock_of(times, False, ticks), "step numbers"
+        kind = "step numbers"
+        if numbers.min() > _SPREADSHEET_1970 and numbers.max() < 2 * _SPREADSHEET_1970:
+            kind += " (if they are a spreadsheet's dates, set `time_format` to spreadsheet)"
+        return times, clock_of(times, False, ticks), kind
     per_second = _PER_SECOND[unit]
     rows.refuse(size / per_second >= _LATEST_UNIX, column, f"is too large for Unix {unit}.")
     ticks = max(SECOND // per_second, 1)
