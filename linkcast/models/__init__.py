@@ -18,6 +18,7 @@ MODELS = {
     "gatv2": "pair_baselines:GATv2Model",
     "gin": "pair_baselines:GINModel",
     "dagnn": "pair_baselines:DAGNN",
+    "dysat": "dysat:DySAT",
     "common_neighbors": "heuristics:CommonNeighbors",
     "adamic_adar": "heuristics:AdamicAdar",
     "resource_allocation": "heuristics:ResourceAllocation",

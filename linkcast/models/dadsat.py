@@ -16,7 +16,7 @@ from linkcast.nn.layers import DotProductAttention
 class DADSATParams(SelfAttentionParams):
     text: bool = True
     """False learns a table in place of the text and attributes."""
-    skip: int = Field(2, ge=0, le=3)
+    skip: int = Field(3, ge=0, le=3)
     """The paper's lambda. 0 switches the recursive skip off."""
 
 
@@ -45,6 +45,8 @@ class DADSATNetwork(nn.Module):
         super().__init__()
         width = params.widths[-1]
         self.structural = structural
+        # As in the Transformer, or the sinusoids would drown out which node a token is.
+        structural.table_gain = params.widths[0] ** 0.5
         self.temporal = nn.ModuleList(
             DotProductAttention(*sizes, params.temporal_dropout)
             for sizes in zip((width, *params.widths), params.widths, params.heads, strict=False)

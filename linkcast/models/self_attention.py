@@ -32,7 +32,6 @@ from linkcast.nn.weights import weights_of
 
 class SelfAttentionParams(WalkLossParams):
     lr: PositiveFloat = 0.001
-    patience: PositiveInt = 20
     weight_decay: NonNegativeFloat = 5e-4
     negative_weight: PositiveFloat = 0.1
     widths: tuple[PositiveInt, ...] = Field((256, 128), min_length=1)
@@ -43,7 +42,7 @@ class SelfAttentionParams(WalkLossParams):
     batch_size: PositiveInt = 256
     max_batches: PositiveInt = 1
     """Batches grow beyond `batch_size` nodes so that an epoch has no more than this many."""
-    update_share: NonNegativeFloat = 0.25
+    update_share: NonNegativeFloat = 1.0
     """Training goes on with the validation links for this share of the epochs it had needed."""
     fade: Fade = 0.7
 

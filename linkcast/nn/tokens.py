@@ -1,7 +1,7 @@
 """All snapshots as one graph, whose nodes are (node, step) tokens.
 
-A node has a token only at the steps where it has a link, and at the last step, so the work
-follows the number of links and not nodes x steps.
+A node has a token only at the steps where it has a link, so the work follows the number of links
+and not nodes x steps. A node that never has a link gets one token, at the last step.
 """
 
 from dataclasses import dataclass
@@ -27,14 +27,15 @@ class Tokens:
     """Each snapshot's weighted links, in both directions, between that snapshot's tokens."""
     time: sp.csr_array
     """Row i marks token i and the same node's earlier tokens."""
+    latest: np.ndarray
+    """Each node's last token."""
 
     @classmethod
     def of(cls, history: History) -> Self:
-        """The last n tokens are all the nodes, linked or not, at the last step."""
         links = history.links
         ends = [to_keys(np.stack([links.step, end])) for end in (links.source, links.target)]
-        idle = np.arange(history.n) + ((history.steps - 1) << 32)
-        keys = sorted_unique(np.concatenate([*ends, idle]))
+        unlinked = np.flatnonzero(np.bincount(history.pairs.ravel(), minlength=history.n) == 0)
+        keys = sorted_unique(np.concatenate([*ends, unlinked + ((history.steps - 1) << 32)]))
         step, node = from_keys(keys)
         u, v = np.searchsorted(keys, ends)
         shape = (len(keys), len(keys))
@@ -46,9 +47,5 @@ class Tokens:
         rows = order[np.concatenate(at)]
         cols = order[np.concatenate([spots - lag for lag, spots in enumerate(at)])]
         time = sp.csr_array((np.ones(len(rows), np.float32), (rows, cols)), shape=shape)
-        return cls(step, node, sp.csr_array(both_ways, shape=shape), time)
-
-    def __getitem__(self, kept: np.ndarray) -> Self:
-        """The tokens with these rising indices, and the edges among them."""
-        structure, time = (matrix[kept][:, kept] for matrix in (self.structure, self.time))
-        return type(self)(self.step[kept], self.node[kept], structure, time)
+        latest = order[np.bincount(node).cumsum() - 1]
+        return cls(step, node, sp.csr_array(both_ways, shape=shape), time, latest)
