@@ -1,6 +1,7 @@
 """Models that learn a vector per node, and score pairs by logistic regression on the product."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import fields
 
 import numpy as np
@@ -23,6 +24,8 @@ class EmbeddingModel(Model[P]):
 
     z: np.ndarray
     classifier: PairClassifier
+    weights: Mapping[str, np.ndarray] = {}
+    """A network's weights, from `weights_of`. They are saved, though scoring needs only `z`."""
 
     @abstractmethod
     def embed(self, history: History, validation: Labelled) -> np.ndarray:
@@ -70,9 +73,11 @@ class EmbeddingModel(Model[P]):
         return self.z
 
     def state(self) -> State:
-        return {"z": self.z} | {f"classifier.{k}": v for k, v in vars(self.classifier).items()}
+        classifier = {f"classifier.{k}": v for k, v in vars(self.classifier).items()}
+        return {"z": self.z, **classifier, **self.weights}
 
     def restore(self, history: History, state: State) -> None:
         self.history, self.z = history, state["z"]
+        self.weights = {k: v for k, v in state.items() if k.startswith("network.")}
         names = [column.name for column in fields(PairClassifier)]
         self.classifier = PairClassifier(*(state[f"classifier.{name}"] for name in names))

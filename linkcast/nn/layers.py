@@ -13,9 +13,14 @@ def xavier(*shape: int) -> nn.Parameter:
     return nn.Parameter(nn.init.xavier_uniform_(torch.empty(shape)))
 
 
+def node_table(rows: int, width: int) -> nn.Parameter:
+    """A row per node. Rows start near unit length, however many there are."""
+    return nn.Parameter(torch.randn(rows, width) * width**-0.5)
+
+
 def grown(table: Tensor, n: int) -> nn.Parameter:
     """`table`, with fresh rows up to `n` for nodes that were not there before."""
-    fresh = xavier(n, table.shape[1]).detach()[len(table) :].to(table.device)
+    fresh = node_table(n - len(table), table.shape[1]).detach().to(table.device)
     return nn.Parameter(torch.cat([table.detach(), fresh]))
 
 

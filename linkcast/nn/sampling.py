@@ -46,8 +46,8 @@ class LinkExamples:
         return torch.stack([source, target]), (unlinked & (source != target)).float()
 
 
-def link_loss(logits: Tensor, weights: Tensor) -> Tensor:
-    """Balanced cross-entropy of logits that list positives, then negatives with `weights`."""
+def link_loss(logits: Tensor, weights: Tensor, worth: Tensor | float = 1.0) -> Tensor:
+    """Balanced cross-entropy of logits: positives with `worth`, then negatives with `weights`."""
     positive, negative = logits.split([len(logits) - len(weights), len(weights)])
     unlinked = (softplus(negative) * weights).sum() / weights.sum().clamp(min=1)
-    return (softplus(-positive).mean() + unlinked) / 2
+    return ((softplus(-positive) * worth).mean() + unlinked) / 2
