@@ -61,9 +61,4 @@ def chance_metrics(candidates: np.ndarray, hits: Sequence[int]) -> dict[str, flo
     """What random scores get, given how many candidates each query has, its own link included."""
     harmonic = np.cumsum(1 / np.arange(1, candidates.max() + 1))[candidates - 1]
     found = {f"hits_at_{k}": float(np.minimum(k / candidates, 1).mean()) for k in hits}
-    return {
-        "auc": 0.5,
-        "ap": 0.5,
-        "f1_macro": 0.5,
-        "mrr": float((harmonic / candidates).mean()),
-    } | found
+    return {"mrr": float((harmonic / candidates).mean())} | found

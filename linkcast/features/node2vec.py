@@ -62,3 +62,7 @@ def node2vec_features(fold: Fold, settings: Node2VecSettings) -> np.ndarray:
     newcomers = final.adjacency()[past.n :]
     vectors[past.n :] = (newcomers @ vectors) / np.maximum(newcomers.sum(axis=1), 1)[:, None]
     return vectors
+
+
+def node2vec_job(job: tuple[Fold, Node2VecSettings], device: str) -> np.ndarray:
+    return node2vec_features(*job)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -65,13 +65,16 @@ class HeldOut:
     rival_of: np.ndarray = field(default_factory=lambda: NO_PAIRS[0])
     """The test link that each of the user's `rivals` competes with."""
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("protocols", "label", "step", "unseen")}
+
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         lists = vars(self.test) | {"historical": self.historical, "rivals": self.rivals}
         write_pair_lists(folder / "pairs.parquet", **lists)
         write_columns(folder / "rivals.parquet", rival_of=self.rival_of)
-        facts = {name: getattr(self, name) for name in ("protocols", "label", "step", "unseen")}
-        write_json(folder / "heldout.json", facts)
+        write_json(folder / "heldout.json", self.facts)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -10,7 +10,7 @@ from linkcast.graph.pairs import Pairs
 from linkcast.storage import reading
 
 
-def _read(path: Path) -> pa.Table:
+def read_table(path: Path) -> pa.Table:
     with reading(path):
         return pq.ParquetFile(path, page_checksum_verification=True).read()
 
@@ -20,7 +20,7 @@ def write_columns(path: Path, **columns: np.ndarray | pa.Array) -> None:
 
 
 def read_columns(path: Path) -> dict[str, np.ndarray]:
-    table = _read(path)
+    table = read_table(path)
     return {name: np.array(table[name]) for name in table.column_names}
 
 
@@ -38,7 +38,7 @@ def write_matrix(path: Path, matrix: np.ndarray) -> None:
 
 
 def read_matrix(path: Path) -> np.ndarray:
-    return from_vectors(_read(path)["vector"])
+    return from_vectors(read_table(path)["vector"])
 
 
 def write_pair_lists(path: Path, **lists: Pairs) -> None:

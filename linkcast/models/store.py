@@ -1,10 +1,12 @@
-"""A fitted model on disk: its name and params as JSON, and its arrays as safetensors."""
+"""A fitted model as bytes: its name and params as JSON, and its arrays as safetensors."""
 
 import hashlib
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
-from safetensors.numpy import load, save
+import safetensors.numpy
 
 from linkcast.errors import LinkcastError
 from linkcast.graph.history import History
@@ -16,40 +18,44 @@ from linkcast.storage import read_json, reading, write_json
 FORMAT = 1
 
 
-def save_model(model: Model, name: str, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    weights = save({key: np.asarray(value, order="C") for key, value in model.state().items()})
-    (folder / "weights.safetensors").write_bytes(weights)
-    facts = {
-        "format": FORMAT,
-        "model": name,
-        "params": model.params.model_dump(mode="json"),
-        "seed": model.run.seed,
-        "sha256": hashlib.sha256(weights).hexdigest(),
-    }
-    write_json(folder / "model.json", facts)
+@dataclass(frozen=True)
+class Saved:
+    name: str
+    params: dict[str, Any]
+    seed: int
+    weights: bytes
+
+    @classmethod
+    def of(cls, model: Model, name: str) -> Self:
+        arrays = {key: np.asarray(value, order="C") for key, value in model.state().items()}
+        params = model.params.model_dump(mode="json")
+        return cls(name, params, model.run.seed, safetensors.numpy.save(arrays))
+
+    def restore(self, history: History, device: str = "auto") -> Model:
+        """The model, ready to score. `history` is the last one that it was given."""
+        model = create_model(self.name, self.params, Run(self.seed, device))
+        model.restore(history, safetensors.numpy.load(self.weights))
+        return model
+
+    def save(self, folder: Path) -> None:
+        facts = {"format": FORMAT, "model": self.name, "params": self.params, "seed": self.seed}
+        write_json(folder / "model.json", facts | {"sha256": _checksum(self.weights)})
+        (folder / "weights.safetensors").write_bytes(self.weights)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        facts = read_json(folder / "model.json")
+        with reading(folder):
+            if facts["format"] != FORMAT:
+                raise LinkcastError(
+                    f"{folder} holds a model of format {facts['format']}, but this linkcast reads "
+                    f"format {FORMAT}. Upgrade linkcast, or train the model again."
+                )
+            weights = (folder / "weights.safetensors").read_bytes()
+            if _checksum(weights) != facts["sha256"]:
+                raise ValueError("the weights do not match their checksum")
+            return cls(facts["model"], facts["params"], facts["seed"], weights)
 
 
-def read_facts(folder: Path) -> dict:
-    """The contents of model.json, if this release can read the folder."""
-    facts = read_json(folder / "model.json")
-    version = facts.get("format") if isinstance(facts, dict) else None
-    if version != FORMAT:
-        raise LinkcastError(
-            f"{folder} holds a model of format {version}, but this linkcast reads format {FORMAT}. "
-            "Upgrade linkcast, or train the model again."
-        )
-    return facts
-
-
-def load_model(folder: Path, history: History, device: str = "auto") -> Model:
-    """The saved model, ready to score. `history` is the last one that it was given."""
-    facts = read_facts(folder)
-    with reading(folder):
-        model = create_model(facts["model"], facts["params"], Run(facts["seed"], device))
-        weights = (folder / "weights.safetensors").read_bytes()
-        if hashlib.sha256(weights).hexdigest() != facts["sha256"]:
-            raise ValueError("the weights do not match their checksum")
-        state = load(weights)
-    model.restore(history, state)
-    return model
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

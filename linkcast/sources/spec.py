@@ -159,9 +159,9 @@ def resolve_spec(entry: dict[str, Any], where: str) -> DatasetSpec:
             f"{where or 'The dataset'} needs a `source`: a file, or a named dataset, as in "
             "{source: datasets/soc-hamsterster.yaml}."
         )
-    if not source.lower().endswith((".yaml", ".yml")):
+    if not (file := named_dataset(source)):
         return DatasetSpec.parse(entry, where)
-    named = read_yaml(_named_dataset(Path(source)))
+    named = read_yaml(file)
     if not isinstance(named, dict) or not isinstance(named.get("defaults", {}), dict):
         raise LinkcastError(f"{source} must hold keys such as url, format and defaults.")
     defaults = named.pop("defaults", {}) | named
@@ -171,8 +171,11 @@ def resolve_spec(entry: dict[str, Any], where: str) -> DatasetSpec:
     return DatasetSpec.parse(defaults | entry, where)
 
 
-def _named_dataset(path: Path) -> Path:
-    """`path` itself, or outside a checkout the dataset of that name that ships with linkcast."""
+def named_dataset(source: str) -> Path | None:
+    """The YAML that `source` names, if any: outside a checkout, one that ships with linkcast."""
+    path = Path(source)
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return None
     if path.expanduser().is_file():
         return path.expanduser()
     folders = (_PACKAGE / "datasets", _PACKAGE.parent / "datasets", path.parent)

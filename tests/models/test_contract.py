@@ -12,7 +12,7 @@ from linkcast.graph.auc import auc
 from linkcast.graph.pairs import among
 from linkcast.models import MODELS, create_model, model_class
 from linkcast.models.heuristics import EdgeBank
-from linkcast.models.store import load_model, save_model
+from linkcast.models.store import Saved
 from linkcast.nn.run import Run
 from tests.graphs import folds_of, planted, with_features
 
@@ -81,8 +81,8 @@ def test_scores_every_pair_and_survives_saving(name, kind, tmp_path):
     assert model.score(pairs[:, :0]).shape == (0,)
     assert model.embeddings() is None or len(model.embeddings()) == history.n
 
-    save_model(model, name, tmp_path)
-    np.testing.assert_array_equal(load_model(tmp_path, history, "cpu").score(pairs), scores)
+    Saved.of(model, name).save(tmp_path)
+    np.testing.assert_array_equal(Saved.load(tmp_path).restore(history, "cpu").score(pairs), scores)
 
 
 @every_model
