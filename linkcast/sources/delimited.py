@@ -22,7 +22,8 @@ from linkcast.sources.rows import NUMBER, Rows, matches
 from linkcast.sources.streams import line_blocks
 
 _SAMPLE_LINES = 200
-_NETWORKX_DATA = re.compile(r" \{('.*)?\}$", re.MULTILINE)  # what nx.write_edgelist appends
+# After the ids on a line with spaces: a comment, or the dict that nx.write_edgelist appends.
+_TRAILER = re.compile(r"""(?m)^([^\s#%,;"]+[ \t][^{#,;"\n]+) (?:\{(?:'.*)?\}|# .*)$""")
 _COMMENTS = "comment lines skipped"
 
 Records = tuple[pa.ListArray, np.ndarray]
@@ -45,9 +46,7 @@ def read_delimited(
     above = preamble[0].count("\n") if preamble else 0
     sample = text.split("\n", above + _SAMPLE_LINES)[: above + _SAMPLE_LINES]
     try:
-        layout = find_layout(
-            [_NETWORKX_DATA.sub("", s) for s in sample], kind, header, given, is_data
-        )
+        layout = find_layout([_TRAILER.sub(r"\1", s) for s in sample], kind, header, given, is_data)
     except ValueError as error:
         raise LinkcastError(f"{origin}: {error}") from None
     if layout.width > limits.MAX_COLUMNS:
@@ -82,8 +81,8 @@ def _records(
     for number, text in blocks:
         if unfinished:
             number, text, unfinished = open_line, f"{unfinished}\n{text}", ""
-        if delimiter == WHITESPACE and "{" in text:
-            text = _NETWORKX_DATA.sub("", text)
+        if delimiter == WHITESPACE and ("{" in text or " # " in text):
+            text = _TRAILER.sub(r"\1", text)
         if '"' in text and not _quotes_are_idle(text, delimiter):
             records, open_line, unfinished = _split_quoted(text, number, delimiter, origin, counts)
             yield records

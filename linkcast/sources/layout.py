@@ -128,14 +128,15 @@ def _delimiter(lines: list[str], kind: str | None) -> str:
     if kind in ("tsv", "whitespace"):
         return "\t" if kind == "tsv" else WHITESPACE
 
-    def fit(delimiter: str) -> tuple[float, int]:
+    def fit(delimiter: str) -> tuple[float, bool, int]:
+        """The share of rows of one width. Tabs win a tie, as free text seldom holds them."""
         rows = [split_line(line, delimiter) for line in lines]
         width = _usual_width(rows)
         if width < 2:
-            return 0, 0
-        if _known_names(rows[0], ()) >= 2:  # free text below may be full of other delimiters
-            return 2, width
-        return round(sum(len(row) == width for row in rows) / len(rows), 1), width
+            return 0, False, 0
+        share = round(sum(len(row) == width for row in rows) / len(rows), 1)
+        named = _known_names(rows[0], ()) >= 2  # a header outweighs the text below it
+        return 2 if named else share, delimiter == "\t", width
 
     best = max((d for d in _DELIMITERS if d != WHITESPACE), key=fit)
     if kind == "csv":
@@ -165,7 +166,10 @@ def _first_row(rows: list[list[str]], width: int, given: Sequence[str]) -> int:
         if all(_TYPED.fullmatch(cell) for cell in cells if cell):
             return index
         too_few = sum(map(bool, cells)) < min(width, 2)
-        above_header = _known_names(following, given) >= 2 and not known
+        above_header = not known and (
+            _known_names(following, given) >= 2
+            or (" " in cells[0] and _differs_in_type(following, rows[index + 2 :]))
+        )
         above_numbers = _NUMERIC.fullmatch(rows[-1][0]) and not _TYPED.fullmatch(cells[0])
         misfit = len(cells) != width and (marked or above_numbers or _header_follows(rows, given))
         if not (too_few or above_header or misfit or (marked and above_numbers)):
@@ -186,17 +190,22 @@ def _why_header(first: list[str], below: list[list[str]], given: Sequence[str]) 
     pair = _NUMBERED_PAIR.fullmatch(names)  # node1,node2, unless node3 follows
     if pair and below and not any(plain(c).startswith(pair[1]) for row in below for c in row):
         return "it holds a column name"
-    columns = [[row[i] for row in below if i < len(row) and row[i]] for i in range(len(first))]
-    typed = [
-        name
-        for name, cells in zip(first, columns, strict=True)
-        if cells and all(map(_TYPED.fullmatch, cells))
-    ]
-    if any(typed) and not any(map(_TYPED.fullmatch, typed)):
+    if _differs_in_type(first, below):
         return "it holds words above numbers or dates"
     if first[0] == "" and first[1:] == [str(i) for i in range(len(first) - 1)]:
         return "it holds the column numbers that pandas writes"
     return None
+
+
+def _differs_in_type(first: list[str], below: list[list[str]]) -> bool:
+    columns = [[row[i] for row in below if i < len(row) and row[i]] for i in range(len(first))]
+    above_typed = [
+        name
+        for name, cells in zip(first, columns, strict=True)
+        if cells and all(map(_TYPED.fullmatch, cells))
+    ]
+    is_an_id = any(cell in first[:2] for row in below if row != first for cell in row[:2] if cell)
+    return any(above_typed) and not any(map(_TYPED.fullmatch, above_typed)) and not is_an_id
 
 
 def _declared_layout(lines: list[str], banner: re.Match[str] | None, kind: str | None) -> Layout:

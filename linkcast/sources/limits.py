@@ -3,8 +3,8 @@
 MAX_BYTES = 64 * 2**30
 """Of one file, decompressed. Yelp, the largest paper dataset, holds about 9 GB."""
 
-MAX_EXPANSION = 200
-FREE_EXPANSION_BYTES = 2**29
+MAX_EXPANSION = 500
+FREE_EXPANSION_BYTES = 2**25
 """A compressed file may grow MAX_EXPANSION times, or to this size if that is more."""
 
 MAX_RECORD_BYTES = 2**24

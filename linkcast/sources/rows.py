@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from linkcast.errors import LinkcastError, suggest
 
-NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+NUMBER = r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
 _WITH_POINT = rf"{NUMBER}|[-+]?[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+)?"
 _WITH_COMMA = r"[-+]?(\d+|\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)([eE][-+]?\d+)?"
 _GROUPING_SPACE = "[ \u00a0\u202f'](\\d{3})"

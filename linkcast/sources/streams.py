@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,7 +30,7 @@ _CODECS: dict[bytes, Any] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _NOT_DATA = re.compile(
-    r"__MACOSX/|(^|/)(\.[^/]*|(readme|licen[cs]e)[^/]*|(meta|ent|rel)\.[^/]*)$"
+    r"__MACOSX/|(^|/)(\.[^/]*|(readme|licen[cs]e)[^/]*|(meta|ent|rel)\.[^/]*|_SUCCESS)$"
     r"|\.(html?|pdf|md|dtd)$",
     re.IGNORECASE,
 )
@@ -52,11 +53,31 @@ def opening(path: Path) -> Iterator[None]:
         raise LinkcastError(f"{path} is cut off or damaged: {error}") from None
 
 
-class _Metered(io.RawIOBase):
-    """A stream that refuses to give more than `allowed` bytes."""
+@dataclass(frozen=True)
+class _Source:
+    """An open file, which is what bounds the size of its contents."""
 
-    def __init__(self, stream: IO[bytes], path: Path, allowed: int) -> None:
-        self.stream, self.path, self.allowed, self.given = stream, path, allowed, 0
+    path: Path
+    file: IO[bytes]
+    size: int
+
+    def check(self, unpacked: int, packed: int) -> None:
+        if unpacked > limits.MAX_BYTES:
+            raise LinkcastError(
+                f"{self.path} holds more than the limit of {limits.MAX_BYTES // 2**30} GB."
+            )
+        if unpacked > max(limits.FREE_EXPANSION_BYTES, limits.MAX_EXPANSION * packed):
+            raise LinkcastError(
+                f"{self.path} unpacks to more than {limits.MAX_EXPANSION} times its size, which "
+                "is the limit. If it really is that repetitive, unpack it first."
+            )
+
+
+class _Metered(io.RawIOBase):
+    """A stream that stops as soon as it has given too much for the part of the file read."""
+
+    def __init__(self, stream: IO[bytes], source: _Source) -> None:
+        self.stream, self.source, self.given = stream, source, 0
 
     def readable(self) -> bool:
         return True
@@ -64,18 +85,9 @@ class _Metered(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self.stream.read(len(buffer))
         self.given += len(data)
-        _check_size(self.path, self.given, self.allowed)
+        self.source.check(self.given, self.source.file.tell())
         buffer[: len(data)] = data
         return len(data)
-
-
-def _check_size(path: Path, size: int, allowed: int) -> None:
-    if size > allowed:
-        raise LinkcastError(
-            f"{path} holds more than {allowed / 2**20:,.0f} MB of data. The limit is "
-            f"{limits.MAX_BYTES // 2**30} GB, and {limits.MAX_EXPANSION} times the size of a "
-            "compressed file. If it really is that repetitive, unpack it first."
-        )
 
 
 def members(path: Path) -> Generator[Member, None, None]:
@@ -84,51 +96,52 @@ def members(path: Path) -> Generator[Member, None, None]:
         name = file.name if file == path else file.relative_to(path).as_posix()
         if file != path and (not file.is_file() or _NOT_DATA.search(name)):
             continue
-        size = file.stat().st_size
-        allowed = max(limits.FREE_EXPANSION_BYTES, limits.MAX_EXPANSION * size)
-        allowed = min(allowed, limits.MAX_BYTES)
-        _check_size(file, size, allowed)
         with file.open("rb") as stream:
+            source = _Source(file, stream, file.stat().st_size)
+            source.check(source.size, source.size)
             if stream.peek(4).startswith((b"PK\x03\x04", b"PK\x05\x06")):
-                yield from _unzip(stream, file, allowed)
+                yield from _unzip(source)
             else:
-                yield from _unpack(name, stream, file, allowed, 0)
+                yield from _unpack(name, stream, source, 0)
 
 
-def _unzip(stream: IO[bytes], path: Path, allowed: int) -> Iterator[Member]:
-    with zipfile.ZipFile(stream) as archive:
+def _unzip(source: _Source) -> Iterator[Member]:
+    path = source.path
+    with zipfile.ZipFile(source.file) as archive:
         if "[Content_Types].xml" in archive.namelist():
             raise LinkcastError(f"{path} is an Excel or Office file. Save it as CSV UTF-8.")
-        _check_size(path, sum(entry.file_size for entry in archive.infolist()), allowed)
+        source.check(sum(entry.file_size for entry in archive.infolist()), source.size)
         for entry in archive.infolist():
             if entry.filename.endswith("/") or _NOT_DATA.search(entry.filename):
                 continue
             if entry.flag_bits & 1:
                 raise LinkcastError(f"{path} has a password. Unpack it first.")
             with archive.open(entry) as inner:
-                yield from _unpack(entry.filename, inner, path, allowed, 1)
+                yield from _unpack(entry.filename, inner, source, 1)
 
 
-def _unpack(name: str, raw: IO[bytes], path: Path, allowed: int, depth: int) -> Iterator[Member]:
+def _unpack(name: str, raw: IO[bytes], source: _Source, depth: int) -> Iterator[Member]:
     if depth > _MAX_NESTING:
-        raise LinkcastError(f"{path} is packed more than {_MAX_NESTING} times. Unpack it first.")
-    stream = io.BufferedReader(_Metered(raw, path, allowed), 2**16)
+        raise LinkcastError(
+            f"{source.path} is packed more than {_MAX_NESTING} times. Unpack it first."
+        )
+    stream = io.BufferedReader(_Metered(raw, source), 2**16)
     start = head(stream)
     codec = next((opener for magic, opener in _CODECS.items() if re.match(magic, start)), None)
     if codec:
         with codec(stream) as inner:
-            yield from _unpack(name, inner, path, allowed, depth + 1)
+            yield from _unpack(name, inner, source, depth + 1)
     elif start[257:263] in (b"ustar\0", b"ustar "):
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             while entry := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]  # or it grows with the file
                 if not entry.isfile() or _NOT_DATA.search(entry.name):
                     continue
-                _check_size(path, entry.size, allowed)
+                source.check(entry.size, source.size)
                 content = archive.extractfile(entry)
                 assert content is not None
                 if entry.name.endswith(_PACKED):
-                    yield from _unpack(entry.name, content, path, allowed, depth + 1)
+                    yield from _unpack(entry.name, content, source, depth + 1)
                 else:
                     yield entry.name, content
         while stream.read(BLOCK_BYTES):  # the compressor's checksum comes after the tar's end

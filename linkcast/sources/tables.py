@@ -42,16 +42,24 @@ def read_rows(
 
 def _parquet(path: Path) -> pa.Table:
     with opening(path):
-        if path.suffix in (".gz", ".zip", ".bz2", ".xz"):
-            with only_member(path) as stream:
-                dataset = pq.ParquetDataset(pa.BufferReader(stream.read()))
-        else:
-            dataset = pq.ParquetDataset(path)
+        dataset = pq.ParquetDataset(path if _is_plain_parquet(path) else _unpacked(path))
         if sum(part.metadata.num_rows for part in dataset.fragments) > limits.MAX_LINKS:
             raise LinkcastError(f"{path} has more than the limit of {limits.MAX_LINKS:,} rows.")
         table = dataset.read()
         table.validate(full=True)
     return table.select(_without_index(table.column_names))
+
+
+def _is_plain_parquet(path: Path) -> bool:
+    if path.is_dir():
+        return True
+    with path.open("rb") as stream:
+        return stream.read(4) == b"PAR1"
+
+
+def _unpacked(path: Path) -> pa.BufferReader:
+    with only_member(path) as stream:
+        return pa.BufferReader(stream.read())
 
 
 def _without_index(names: list[str]) -> list[int]:

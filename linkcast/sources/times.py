@@ -20,6 +20,7 @@ _EARLIEST_UNIX = 10**8  # March 1973. Smaller numbers are steps; 1000 times more
 _LATEST_UNIX = 253_402_300_800  # the year 10000
 _SPREADSHEET_1970 = 25_569
 _COMPACT_DATES = {
+    r"(19|20)\d\d(0[1-9]|1[0-2])": "%Y%m",
     r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])": "%Y%m%d",
     r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])[0-2]\d[0-5]\d[0-5]\d": "%Y%m%d%H%M%S",
 }
@@ -34,6 +35,8 @@ def read_times(rows: Rows, column: int, time_format: str | None) -> Times:
     values = rows.table.column(column)
     rows.refuse(np.asarray(values.is_null(nan_is_null=True)), column, "is not a time.")
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
+        seconds = values.cast(pa.timestamp("s"), safe=False).cast(pa.int64()).to_numpy()
+        rows.refuse(abs(seconds) >= _LATEST_UNIX, column, "lies beyond the year 9999.")
         return _dates(_microseconds(values), "dates")
     if time_format and "%" in time_format:
         return _dates(_parse(rows, column, rows.strings(column), time_format), time_format)
@@ -168,6 +171,7 @@ def _parse(rows: Rows, column: int, text: pa.ChunkedArray, pattern: str | None) 
         times[matches(values, "now|today")] = ALWAYS  # pandas reads these by any pattern
     else:
         values = pc.replace_substring_regex(values, r" ?(UTC|GMT)$", "Z")
+        values = pc.replace_substring_regex(values, r"(UTC|GMT)([-+])", r"\2")  # not POSIX's sign
         # Only forms that cannot be misread: the year first, or the month by name. A zone's name,
         # such as CST, has several meanings, and pandas would consult the machine's zone.
         year_first = matches(values, r"\d{4}([-/.]\d.*|\d{4}(T.*)?)?")

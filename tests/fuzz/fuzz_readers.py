@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["linkcast"]):
 
 from tests.sources.helpers import mail, tar_bytes, zip_bytes
 
-CAPS = ["-max_total_time=30", "-timeout=5", "-rss_limit_mb=2048", "-max_len=4096", "-seed=1"]
+CAPS = ["-max_total_time=30", "-timeout=5", "-rss_limit_mb=2048", "-len_control=0", "-max_len=4096"]
 TABLE = b'from,to,w,time,text\na,b,1.5,2020-01-31,"x, ""y""\nz"\n# note\nb,c,2,2020-03-01,hi\n'
 REVIEW = b'{"review_id":"r","user_id":"u","business_id":"b","date":"2010-01-02","text":"t"}\n'
 

@@ -19,6 +19,10 @@ from tests.sources.helpers import content, ids, pairs, read, zip_bytes
         ("user1,user2\nuser2,user3\n", {}, ("user1", "user2")),
         ("1,2,title\n2,3,x\n", {}, ("1", "2")),
         ("#go,#java\n#java,C#\n", {}, ("#go", "#java")),
+        ("x,y,NA\ny,z,2\n", {}, ("x", "y")),
+        ("x\ty\tso, and, but, or\n", {}, ("x", "y")),
+        ("1 2 # first\n2 3\n", {}, ("1", "2")),
+        ("Links in May, 2020\nwho,whom\n1,2\n", {}, ("1", "2")),
         ("#N/A,1\n1,2\n", {}, ("#N/A", "1")),
         ("New York\tSan Jose\nSan Jose\tWaco\n", {}, ("New York", "San Jose")),
         ('"New York" "San Jose"\nWaco Waco\n', {}, ("New York", "San Jose")),
@@ -135,7 +139,7 @@ def test_blocks_do_not_show(write, monkeypatch):
 @pytest.mark.parametrize(
     ("limit", "data", "message"),
     [
-        ("FREE_EXPANSION_BYTES", gzip.compress(b"a,b\n" * 10**6), "unpack it first"),
+        ("FREE_EXPANSION_BYTES", gzip.compress(b"a,b\n" * 10**7), "unpack it first"),
         ("FREE_EXPANSION_BYTES", zip_bytes({"a": "a,b\n" * 10**6}), "unpack it first"),
         ("MAX_BYTES", b"a,b\n" * 999, "holds more than"),
         ("MAX_LINKS", b"a,b\n" * 1001, "limit of 1,000 rows"),
