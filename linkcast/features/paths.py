@@ -118,7 +118,7 @@ def _sums_of_chunk(
                         for c in range(channels):
                             out[order[k], hop - 1, c] = _pull(indices, values, low, high, now, c)
                     break
-            added = _push(
+            added = push(
                 indptr[hop], indices, values, reached[:count], now, following, reached_next, marked
             )
             for k in range(count):
@@ -145,7 +145,7 @@ def _pull(
 
 
 @kernel
-def _push(
+def push(
     indptr: np.ndarray,
     indices: np.ndarray,
     values: np.ndarray,

@@ -19,6 +19,7 @@ MODELS = {
     "gin": "pair_baselines:GINModel",
     "dagnn": "pair_baselines:DAGNN",
     "dysat": "dysat:DySAT",
+    "ranker": "ranker:Ranker",
     "common_neighbors": "heuristics:CommonNeighbors",
     "adamic_adar": "heuristics:AdamicAdar",
     "resource_allocation": "heuristics:ResourceAllocation",

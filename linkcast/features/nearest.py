@@ -1,0 +1,113 @@
+"""Each row's largest entries of a product that is too large to form."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkcast.compiled import CHUNKS, kernel, parallel_kernel, prange
+from linkcast.features.paths import Hop, push
+
+SCORES_AT_ONCE = 8_000_000
+
+
+def top_product(
+    left: sp.csr_array,
+    right: sp.csr_array,
+    sources: np.ndarray,
+    k: int,
+    skip: sp.csr_array | None = None,
+) -> sp.csr_array:
+    """The rows `sources` of left @ right, each cut to its k largest entries.
+
+    The diagonal, and the entries that `skip` has, do not compete. Other rows are empty.
+    """
+    n = left.shape[0]
+    hops = [
+        Hop.of(matrix) for matrix in (left, right, sp.csr_array((n, n)) if skip is None else skip)
+    ]
+    nodes, values = _blank(len(sources), k)
+    arrays = [array for hop in hops for array in (hop.indptr, hop.indices, hop.values)]
+    _top_rows(*arrays[:-1], sources.astype(np.int64), nodes, values)
+    return _as_matrix(sources, nodes, values, n)
+
+
+def top_dots(left: np.ndarray, right: np.ndarray, sources: np.ndarray, k: int) -> sp.csr_array:
+    """The same for the dense product left @ right.T, keeping positive entries only."""
+    n = len(right)
+    nodes, values = _blank(len(sources), k)
+    size = max(1, SCORES_AT_ONCE // n)
+    for start in range(0, len(sources), size):
+        block = slice(start, start + size)
+        scores = left[sources[block]] @ right.T
+        scores[np.arange(len(scores)), sources[block]] = 0
+        _top_dense(scores, nodes[block], values[block])
+    return _as_matrix(sources, nodes, values, n)
+
+
+def _blank(rows: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.zeros((rows, k), dtype=np.int32), np.zeros((rows, k), dtype=np.float32)
+
+
+def _as_matrix(sources: np.ndarray, nodes: np.ndarray, values: np.ndarray, n: int) -> sp.csr_array:
+    """`sources` rise, so the rows are already in order."""
+    found = values > 0
+    counts = np.zeros(n + 1, dtype=np.int64)
+    counts[sources + 1] = found.sum(axis=1)
+    return sp.csr_array((values[found], nodes[found], counts.cumsum()), shape=(n, n))
+
+
+@kernel
+def _offer(nodes: np.ndarray, values: np.ndarray, node: int, value: np.float32) -> None:
+    """Replace the smallest entry of a min-heap."""
+    at, child = 0, 1
+    while child < len(values):
+        if child + 1 < len(values) and values[child + 1] < values[child]:
+            child += 1
+        if values[child] >= value:
+            break
+        nodes[at], values[at] = nodes[child], values[child]
+        at, child = child, 2 * child + 1
+    nodes[at], values[at] = node, value
+
+
+@kernel
+def _top_dense(scores: np.ndarray, nodes: np.ndarray, values: np.ndarray) -> None:
+    for row in range(len(scores)):
+        for node in range(scores.shape[1]):
+            if scores[row, node] > values[row, 0]:
+                _offer(nodes[row], values[row], node, scores[row, node])
+
+
+@parallel_kernel
+def _top_rows(
+    left_ptr: np.ndarray,
+    left_nodes: np.ndarray,
+    left_values: np.ndarray,
+    right_ptr: np.ndarray,
+    right_nodes: np.ndarray,
+    right_values: np.ndarray,
+    skip_ptr: np.ndarray,
+    skip_nodes: np.ndarray,
+    sources: np.ndarray,
+    nodes: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    n = len(left_ptr) - 1
+    for chunk in prange(CHUNKS):
+        middle, sums = np.zeros((n, 1)), np.zeros((n, 1))
+        reached, marked = np.empty(n + 1, np.int32), np.zeros(n, np.uint8)
+        for row in range(np.int64(chunk), len(sources), CHUNKS):
+            source = sources[row]
+            for at in range(left_ptr[source], left_ptr[source + 1]):
+                middle[left_nodes[at], 0] = left_values[at, 0]
+            through = left_nodes[left_ptr[source] : left_ptr[source + 1]]
+            count = push(
+                right_ptr, right_nodes, right_values, through, middle, sums, reached, marked
+            )
+            sums[source, 0] = 0
+            for at in range(skip_ptr[source], skip_ptr[source + 1]):
+                sums[skip_nodes[at], 0] = 0
+            for at in range(count):
+                node = np.int64(reached[at])
+                value, sums[node, 0] = np.float32(sums[node, 0]), 0
+                if value > values[row, 0]:
+                    _offer(nodes[row], values[row], node, value)
