@@ -29,7 +29,9 @@ def balanced(graph: sp.csr_array) -> sp.csr_array:
 def to_sparse(matrix: sp.csr_array, device: torch.device) -> Tensor:
     """A CSR tensor, which PyG's layers multiply by without an edges x width tensor."""
     matrix = matrix.sorted_indices()
-    parts = (to_tensor(part, device) for part in (matrix.indptr, matrix.indices, matrix.data))
+    bounds, cols, values = (
+        to_tensor(a, device) for a in (matrix.indptr, matrix.indices, matrix.data)
+    )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
-        return torch.sparse_csr_tensor(*parts, size=matrix.shape, check_invariants=False)
+        return torch.sparse_csr_tensor(bounds, cols, values, matrix.shape, check_invariants=False)

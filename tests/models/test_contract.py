@@ -19,7 +19,7 @@ from tests.graphs import folds_of, planted, with_features
 KINDS = ["static", "temporal", "directed", "bipartite", "temporal directed", "temporal bipartite"]
 
 # Applied to each model that has the key, so that the whole table runs in minutes.
-SIZES = {"dim": 16, "width": 16, "widths": [32, 16]}
+SIZES = {"max_links": 200, "dim": 16, "width": 16, "widths": [32, 16]}
 
 every_model = pytest.mark.parametrize(
     "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in MODELS]
