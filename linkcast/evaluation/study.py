@@ -96,7 +96,8 @@ class _Reference:
         self.symmetric, self.settings = symmetric, settings
         self.terms = self._terms(best)
         self.means = best.means(settings.hits).set_index("metric")["mean"]
-        self.chance = {"auc": 0.5, "ap": 0.5, "f1_macro": 0.5}
+        linked = best.pairs[~best.pairs["historical"]].groupby("fold")["label"].mean()
+        self.chance = {"auc": 0.5, "ap": linked.mean(), "f1_macro": 0.5}
         if len(best.ranks):
             folds = best.ranks.groupby("fold")["candidates"]
             levels = [chance_metrics(counts.to_numpy(), settings.hits) for _, counts in folds]
