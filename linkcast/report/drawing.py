@@ -9,14 +9,18 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
-import matplotlib as mpl
-import matplotlib.style
 import numpy as np
+from matplotlib import style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from linkcast.report.palette import MUTED, Look
@@ -29,8 +33,10 @@ LETTER = 0.075
 """About the width of a letter."""
 LETTERS = int(WIDTH / LETTER) - 3
 INK, FAINT = "#1f2933", "#66707c"
+BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.3}
+SLANTED: dict[str, Any] = {"rotation": 55, "ha": "right", "rotation_mode": "anchor"}
 
-STYLE = {
+STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 9.5,
     "text.color": INK,
@@ -95,7 +101,7 @@ class Panel:
 @contextmanager
 def _figure(heading: Heading, height: float) -> Iterator[Figure]:
     """A titled figure with `height` inches to draw in, whatever the user's matplotlibrc says."""
-    with matplotlib.style.context("default"), mpl.rc_context(STYLE):
+    with style.context(STYLE, after_reset=True):
         figure = Figure(figsize=(WIDTH, height + heading.height), dpi=DPI)
         top, inches = height + heading.height, figure.dpi_scale_trans
         title = _clipped(heading.title, 48)
@@ -130,28 +136,33 @@ def line_chart(
     ticks: Sequence[str] = (),
     chance: float = math.nan,
 ) -> Plot:
-    """With `ticks`, x holds positions among them and each point is marked."""
+    """With `ticks`, x holds positions among them and points are marked. First lines lie on top."""
     muted = sum(line.look == MUTED for line in lines)
     others = f"{muted} other models"
     names = [others if muted > 1 and line.look == MUTED else line.label for line in lines]
     names = [_clipped(name, LETTERS - 8) for name in names]
     entries = len(set(names)) + (not math.isnan(chance))
-    columns = min(entries, max(1, int(WIDTH / (0.5 + LETTER * max(map(len, names))))))
-    ticks = [_clipped(tick, 24) for tick in ticks]
-    stride, slant = _tick_layout(ticks)
-    bottom, height = 0.62 + slant + 0.205 * math.ceil(entries / columns), 2.3
+    columns = min(entries, max(1, int(WIDTH / (0.4 + 0.85 * LETTER * max(map(len, names))))))
+    ticks = [_clipped(tick, 19) for tick in ticks]
+    stride, extra, slant = _tick_layout(ticks)
+    bottom, height = 0.62 + extra + 0.205 * math.ceil(entries / columns), 2.3
     with _figure(heading, bottom + height) as figure:
         axes = _axes(figure, 0.75, bottom, WIDTH - 0.95, height)
         drawn = sorted(zip(names, lines, strict=True), key=lambda pair: pair[1].look == MUTED)
-        legend = {name: _draw_line(axes, line, bool(ticks)) for name, line in drawn}
+        legend = {
+            name: _draw_line(axes, line, bool(ticks), zorder=3 - place / len(drawn))
+            for place, (name, line) in enumerate(drawn)
+        }
         if not math.isnan(chance):
             legend["chance"] = axes.axhline(chance, color=FAINT, linestyle=":", linewidth=1.2)
         if ticks:
-            turned = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slant else {}
-            axes.set_xticks(range(0, len(ticks), stride), ticks[::stride], **turned)
+            axes.set_xticks(
+                range(0, len(ticks), stride), ticks[::stride], **(SLANTED if slant else {})
+            )
             axes.set_xlim(-0.4, len(ticks) - 0.6)
         else:
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+            whole = axes.get_xlim()[1] > 2
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=whole, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.set(xlabel=_clipped(labels[0], LETTERS - 12), ylabel=labels[1])
         axes.grid(axis="y")
@@ -159,15 +170,16 @@ def line_chart(
         return _plot(heading, figure)
 
 
-def _tick_layout(ticks: Sequence[str]) -> tuple[int, float]:
-    """Every how many ticks to label, and the inches that slanting them takes, if they must."""
-    widest = LETTER * max(map(len, ticks), default=0) + 0.06
-    if widest * len(ticks) <= WIDTH - 0.95:
-        return 1, 0.0
-    return math.ceil(len(ticks) / 13), max(0.6 * widest - 0.08, 0.05)
+def _tick_layout(ticks: Sequence[str]) -> tuple[int, float, bool]:
+    """Every how many ticks to label, and the extra inches they need, and whether they slant."""
+    widths = [LETTER * max(map(len, tick.split("\n"))) for tick in ticks]
+    widest = max(widths, default=0)
+    if all((a + b) / 2 + 0.02 <= (WIDTH - 0.95) / len(ticks) for a, b in pairwise(widths)):
+        return 1, LINE * any("\n" in tick for tick in ticks), False
+    return math.ceil(len(ticks) / 13), 0.88 * widest, True
 
 
-def _draw_line(axes: Axes, line: Line, marked: bool) -> mpl.lines.Line2D:
+def _draw_line(axes: Axes, line: Line, marked: bool, zorder: float) -> Line2D:
     muted, colour = line.look == MUTED, line.look.colour
     if line.error is not None:
         axes.errorbar(line.x, line.y, line.error, fmt="none", color=colour, capsize=2, lw=0.9)
@@ -180,7 +192,7 @@ def _draw_line(axes: Axes, line: Line, marked: bool) -> mpl.lines.Line2D:
         markerfacecolor="white" if line.look.dashed else colour,
         linestyle="--" if line.look.dashed else "-",
         linewidth=0.9 if muted else 1.7,
-        zorder=2 if muted else 3,
+        zorder=zorder,
     )[0]
 
 
@@ -192,7 +204,7 @@ def bar_chart(heading: Heading, models: dict[str, Look], panels: Sequence[Panel]
     width, rows = (WIDTH - left) / columns, math.ceil(len(panels) / columns)
     titles = [textwrap.wrap(panel.title, int(width / LETTER) - 2) for panel in panels]
     height = len(models) * (0.07 + 0.15 * len(protocols)) + 0.08
-    pitch = height + 0.42 + LINE * max(map(len, titles))
+    pitch = height + 0.36 + LINE * max(map(len, titles))
     reach = max(np.nanmax(bars.sum(axis=1)) for panel in panels for bars in panel.bars.values())
     with _figure(heading, rows * pitch + 0.3) as figure:
         for index, (panel, title) in enumerate(zip(panels, titles, strict=True)):
@@ -205,18 +217,18 @@ def bar_chart(heading: Heading, models: dict[str, Look], panels: Sequence[Panel]
             axes.tick_params(axis="y", length=0)
             axes.set(ylim=(len(names) - 0.45, -0.55), xlim=(0, reach * width / (width - 0.5)))
             ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(0, reach)
-            axes.set_xticks([tick for tick in ticks if tick <= min(1, axes.get_xlim()[1])])
-        keys: dict[str, mpl.artist.Artist] = {
+            axes.set_xticks([tick for tick in ticks if tick <= min(1, 1.15 * reach)])
+        keys: dict[str, Artist] = {
             protocol: Patch(**_fill(FAINT, place))
             for place, protocol in enumerate(protocols)
             if len(protocols) > 1
         }
-        keys["chance"] = mpl.lines.Line2D([], [], color=INK, linestyle=":", linewidth=1)
+        keys["chance"] = Line2D([], [], color=INK, linestyle=":", linewidth=1)
         figure.legend(keys.values(), keys.keys(), loc="lower center", ncols=3, borderaxespad=0.1)
         return _plot(heading, figure)
 
 
-def _fill(colour: str | list[str], place: int) -> dict:
+def _fill(colour: str | list[str], place: int) -> dict[str, Any]:
     """Solid for the first protocol, hatched for the second."""
     if place == 0:
         return {"facecolor": colour, "linewidth": 0}
@@ -225,6 +237,7 @@ def _fill(colour: str | list[str], place: int) -> dict:
 
 def _draw_bars(axes: Axes, panel: Panel, colours: list[str], protocols: list[str]) -> None:
     thickness = 0.76 / len(protocols)
+    beside = axes.transData + Affine2D().translate(0.04 * DPI, 0)
     for protocol, bars in panel.bars.items():
         place, (mean, std) = protocols.index(protocol), bars.T
         y = np.arange(len(bars)) + thickness * (place - (len(protocols) - 1) / 2)
@@ -232,5 +245,5 @@ def _draw_bars(axes: Axes, panel: Panel, colours: list[str], protocols: list[str
         axes.hlines(y, mean - std, mean + std, color=INK, linewidth=1.1)
         for at, value, end in zip(y, mean, np.nan_to_num(mean + std), strict=True):
             label = MISSING if np.isnan(value) else f"{value:.3f}"
-            axes.text(end, at, f" {label}", va="center_baseline", size=8, zorder=4)
+            axes.text(end, at, label, transform=beside, va="center_baseline", size=8, bbox=BACKING)
     axes.axvline(panel.chance, color=INK, linestyle=":", linewidth=1)

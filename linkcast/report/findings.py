@@ -27,13 +27,9 @@ def summary(dataset: Standings) -> list[str]:
     if hits := dataset.result(best, "hits_at_10"):
         sentences.append(f"It ranks {hits.mean:.0%} of them among the top ten candidates.")
     verdicts = {model: dataset.result(model, metric).verdict for model in dataset.models}
-    for verdict, one, many in (
-        ("ahead", "is ahead of it", "are ahead of it"),
-        ("tie", "ties with it", "tie with it"),
-    ):
+    for verdict, words in (("ahead", "Ahead of it"), ("tie", "Tied with it")):
         if models := [model for model in verdicts if verdicts[model] == verdict]:
-            verb = one if len(models) == 1 else many
-            sentences.append(f"In {metric_name(metric)}, {_some(models)} {verb}.")
+            sentences.append(f"{words} in {metric_name(metric)}: {_some(models)}.")
     if set(verdicts.values()) == {"best", "behind"}:
         sentences.append(f"Every other model is behind it in {metric_name(metric)}.")
     return sentences + _paper_gain(dataset)
@@ -74,8 +70,13 @@ def heuristic_warning(dataset: Standings) -> str | None:
         where = f"in {metric_name(metric)} ({dataset.protocol} protocol)"
         if dataset.tied(formula, learned, metric):
             return f"A heuristic matches the learned models {where}: {figures}, which is a tie."
-        return f"A heuristic beats every learned model {where}: {figures}."
+        doubt = _doubt(dataset, formula, learned, metric)
+        return f"A heuristic beats every learned model {where}: {figures}{doubt}."
     return None
+
+
+def _doubt(dataset: Standings, one: str, other: str, metric: str) -> str:
+    return ", a gap that may be noise" if dataset.close(one, other, metric) else ""
 
 
 def ranking_warnings(dataset: Standings) -> list[str]:
@@ -93,7 +94,8 @@ def ranking_warnings(dataset: Standings) -> list[str]:
     ]
     sentences = [
         f"{model} has AUC {auc[model]:.3f}, yet the heuristic {formula} (AUC {auc[formula]:.3f}) "
-        f"ranks links better: MRR {mrr[formula]:.3f} against {mrr[model]:.3f}."
+        f"ranks links better: MRR {mrr[formula]:.3f} against {mrr[model]:.3f}"
+        f"{_doubt(dataset, formula, model, 'mrr')}."
         for model in flattered[:NAMED]
     ]
     if rest := flattered[NAMED:]:

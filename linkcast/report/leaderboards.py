@@ -10,6 +10,7 @@ from linkcast.report.standings import Standings, all_models, all_protocols
 from linkcast.report.table import Cell, Column, Table
 from linkcast.report.wording import (
     MISSING,
+    SPREAD,
     duration,
     metric_name,
     protocol_label,
@@ -20,10 +21,9 @@ from linkcast.report.wording import (
 )
 
 MODEL = Column("Model", words=True)
-LEADING = ("mrr", "auc", "hits_at_10")
+LEADING = ("mrr", "auc")
 BY_KIND = ("mrr_new", "mrr_repeated", "auc_new", "auc_repeated", "auc_historical")
 HEADLINES = ("mrr", "auc", "auc_micro", "ap", "f1_macro")
-SPREAD = "Mean ± standard deviation"
 
 
 def score_cells(rows: Sequence[Any], *, intervals: bool = False) -> list[Cell]:
@@ -46,7 +46,7 @@ def _score(row: Any) -> str:
 def _interval(row: Any) -> str:
     if pd.isna(row.verdict) or row.verdict == "best":
         return ""
-    return f"{row.verdict}: {signed(row.low)} to {signed(row.high)}"
+    return f"{row.verdict}: " + "\N{NO-BREAK SPACE}".join([signed(row.low), "to", signed(row.high)])
 
 
 def _model_cell(dataset: Standings, model: str) -> Cell:
@@ -75,11 +75,11 @@ def _by_protocol(
 
 
 def leaderboard(dataset: Standings) -> Table:
-    metrics = LEADING if len(dataset.protocols) > 1 else (*LEADING, "ap", "f1_macro")
-    notes = [f"{SPREAD} over {dataset.folds}; training time is for one fold."]
+    metrics = LEADING if len(dataset.protocols) > 1 else (*LEADING, "hits_at_10", "ap", "f1_macro")
+    notes = [dataset.basis, "Training time is for one fold."]
     if len(dataset.models) > 1:
         notes.append(
-            f"The small print is the paired {LEVEL:.0%} interval of the difference from "
+            f"With MRR and AUC comes the paired {LEVEL:.0%} interval of the difference from "
             f"{dataset.best}, the best model on validation data. One that holds zero is a tie."
         )
     return Table(
@@ -97,7 +97,7 @@ def other_metrics(dataset: Standings) -> Table:
         slug("metrics", dataset.name),
         f"More metrics on {dataset.title}, {protocol_label(dataset.protocols)}",
         *_by_protocol(dataset, metrics),
-        [f"{SPREAD} over {dataset.folds}.", *dataset.caveats],
+        [dataset.basis, *dataset.caveats],
     )
 
 
@@ -126,13 +126,17 @@ def headlines(datasets: list[Standings]) -> list[str]:
     return [metric for metric in HEADLINES if metric in measured]
 
 
+def protocol_column(heading: str, protocol: str, protocols: Sequence[str]) -> Column:
+    """One of the columns that share `heading`, or the only one."""
+    return Column(protocol, heading) if len(protocols) > 1 else Column(heading)
+
+
 def across_datasets(datasets: list[Standings], metric: str) -> Table:
     models, protocols = all_models(datasets), all_protocols(datasets)
     columns, cells = [MODEL], [[Cell(model) for model in models]]
     for dataset in datasets:
         for protocol in (p for p in dataset.protocols if metric in dataset.metrics(p)):
-            paired = len(protocols) > 1
-            columns.append(Column(protocol, dataset.title) if paired else Column(dataset.title))
+            columns.append(protocol_column(dataset.title, protocol, protocols))
             cells.append(score_cells([dataset.result(m, metric, protocol) for m in models]))
     temporal = [dataset.temporal for dataset in datasets]
     name, notes = metric_name(metric), [f"{SPREAD} over the folds."]

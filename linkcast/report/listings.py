@@ -53,7 +53,7 @@ def examples(dataset: Standings) -> Table | None:
     cells = [
         predictions["source"],
         predictions["target"],
-        predictions["score"].map("{:.3g}".format),
+        predictions["score"].map("{:#.4g}".format),
     ]
     if "reason" in predictions:
         columns.append(Column("Reason", words=True))

@@ -89,7 +89,7 @@ class DatasetPlots:
         )
 
     def _precision_recall(self) -> Plot:
-        caption = "Against as many random non-links as links, which is far easier than ranking."
+        caption = "Against a sample of non-links, which is far easier than ranking."
         rows = self._rows(self.dataset.comparison.precision_recall)
         return line_chart(
             self._heading("precision-recall", "Precision and recall", caption),

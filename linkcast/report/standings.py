@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from linkcast.evaluation.study import Comparison, Study
-from linkcast.report.wording import counted, in_order, what_paper_lets_in
+from linkcast.report.wording import SPREAD, counted, in_order, what_paper_lets_in
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,20 @@ class Standings:
         """Whether the two are known to tie. Intervals exist only against the best model."""
         return {self.result(model, metric).verdict for model in (one, other)} == {"best", "tie"}
 
+    def close(self, one: str, other: str, metric: str) -> bool:
+        """Whether their intervals against the best model overlap, as those of a tie do."""
+        a, b = (self.result(model, metric) for model in (one, other))
+        return a.low <= b.high and b.low <= a.high
+
     @cached_property
-    def folds(self) -> str:
-        """What the means are taken over, such as '3 folds'."""
+    def basis(self) -> str:
+        """A sentence on what the means are taken over."""
         count = self.result(self.best, "auc").folds
-        if not self.temporal:
-            return counted(count, "fold")
         steps = self.comparison.by_fold["step"].nunique()
-        return counted(steps, "target snapshot") + (f" in {count} runs" if count > steps else "")
+        over = counted(steps, "target snapshot") if self.temporal else counted(count, "fold")
+        if count == 1:
+            return f"Measured on {over}."
+        return f"{SPREAD} over {over}{f', in {count} runs' * (0 < steps < count)}."
 
     @property
     def caveats(self) -> list[str]:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from linkcast.evaluation.study import Sweep
 from linkcast.report.drawing import INK, Heading, Line, Plot, line_chart
-from linkcast.report.leaderboards import HEADLINES, SPREAD, score_cells
+from linkcast.report.leaderboards import HEADLINES, protocol_column, score_cells
 from linkcast.report.palette import Look, Palette
 from linkcast.report.standings import Standings
 from linkcast.report.table import Cell, Column, Table
 from linkcast.report.wording import (
+    SPREAD,
     in_order,
     metric_name,
     protocol_label,
@@ -47,9 +48,9 @@ class SweepReport:
         }
         temporal = [dataset.temporal for dataset in self.swept]
         measured = {key[2:] for key in found if key[3] != "auc_micro" or any(temporal)}
-        shown = [(p, m) for p in self.protocols for m in HEADLINES if (p, m) in measured]
+        shown = [(p, m) for m in HEADLINES for p in self.protocols if (p, m) in measured]
         columns = [Column(self.sweep.vary, words=True), Column("Dataset", words=True)]
-        columns += [Column(metric_name(m), p * (len(self.protocols) > 1)) for p, m in shown]
+        columns += [protocol_column(metric_name(m), p, self.protocols) for p, m in shown]
         rows: list[tuple[Cell, ...]] = []
         for dataset in self.swept:
             scores = [

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 PROTOCOLS = ("strict", "paper")
 MISSING = "n/a"
+SPREAD = "Mean ± standard deviation"
 
 METRICS = {
     "mrr": "MRR",
@@ -20,14 +21,14 @@ METRICS = {
     "auc_historical": "AUC, historical",
 }
 
-STRICT = "Under strict, nothing that a model learns from knows of the links that it is tested on."
+STRICT = "Under strict, models and their features are given nothing about the test links."
 PAPER_STATIC = (
-    "Under paper, as in DAGRL, the Node2Vec features see the test links and the training "
+    "Under paper on static data, the Node2Vec features see the test links and the training "
     "negatives avoid them, so models that use either look better than they are."
 )
 PAPER_TEMPORAL = (
-    "Under paper, as in DADSAT, a classifier on a model's embeddings learns from part of the very "
-    "snapshot that it is tested on, so the figures are not forecasts. No links are ranked."
+    "Under paper on temporal data, a classifier on a model's embeddings learns from part of the "
+    "very snapshot that it is tested on, so the figures are not forecasts. No links are ranked."
 )
 
 
