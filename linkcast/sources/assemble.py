@@ -22,25 +22,12 @@ def assemble(draft: Draft, spec: DatasetSpec) -> Events:
         dropped = "; ".join(f"{reason}: {count:,}" for reason, count in (+counts).items())
         raise LinkcastError(f"{draft.origin} gives no links ({dropped or 'it has no rows'}).")
     nodes, row_of = _nodes(draft, present)
-    source, target = row_of[draft.source[keep]], row_of[draft.target[keep]]
-    if not spec.directed:
-        source, target = np.minimum(source, target), np.maximum(source, target)
     documents, mentioned, document_row = _documents(draft, mentions, row_of)
-    size = len(source)
-    columns = [
-        source,
-        target,
-        np.zeros(size, np.int64) if draft.time is None else draft.time[keep],
-        np.ones(size, np.float32) if draft.weight is None else draft.weight[keep],
-        np.full(size, -1, np.int32)
-        if draft.document is None
-        else document_row[draft.document[keep]],
-    ]
-    pair = source.astype(np.int64) * len(nodes) + target
-    order = _order([columns[2], pair, *columns[3:]])
+    del mentions
+    pa.default_memory_pool().release_unused()
     return Events(
         nodes=nodes,
-        links=pa.table([column[order] for column in columns], schema=LINKS),
+        links=_links(draft, keep, row_of, document_row, spec.directed),
         documents=documents,
         mentions=mentioned,
         directed=spec.directed,
@@ -49,6 +36,32 @@ def assemble(draft: Draft, spec: DatasetSpec) -> Events:
         counts=dict(+counts),
         notes=draft.notes,
     )
+
+
+def _links(
+    draft: Draft, keep: np.ndarray, row_of: np.ndarray, document_row: np.ndarray, directed: bool
+) -> pa.Table:
+    """Sorted by time, pair, weight and document. Few columns are held twice at any moment."""
+    source, target = row_of[draft.source[keep]], row_of[draft.target[keep]]
+    if not directed:
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    size = len(source)
+    columns: list[np.ndarray] = [
+        np.zeros(size, np.int64) if draft.time is None else draft.time[keep],
+        source.astype(np.int64) << 32 | target,
+        np.ones(size, np.float32) if draft.weight is None else draft.weight[keep],
+        np.full(size, -1, np.int32)
+        if draft.document is None
+        else document_row[draft.document[keep]],
+    ]
+    del source, target
+    order = _order(columns)
+    for index in range(len(columns)):
+        columns[index] = columns[index][order]
+    del order
+    time, pair, weight, document = columns
+    ends = (pair >> 32).astype(np.int32), pair.astype(np.int32)
+    return pa.table([*ends, time, weight, document], schema=LINKS)
 
 
 def _order(keys: list[np.ndarray]) -> np.ndarray:
@@ -145,7 +158,9 @@ def _documents(
     """The documents, their mentions, and the row of each of the draft's documents, or -1."""
     total = len(draft.documents.time) if draft.documents else 0
     document_row = np.full(total, -1, np.int32)
-    used, document = np.unique(mentions[0], return_inverse=True)
+    is_used = np.zeros(total, bool)
+    is_used[mentions[0]] = True
+    used, document = np.flatnonzero(is_used), (is_used.cumsum(dtype=np.int32) - 1)[mentions[0]]
     node = row_of[mentions[1]]
     parts = []
     if draft.documents and len(used):
@@ -169,7 +184,9 @@ def _documents(
     rows[order] = is_new.cumsum() - 1
     document_row[used] = rows[: len(used)]
     table = table.select(["time", "text"]).combine_chunks()
-    pairs = np.unique((rows[document] << 32 | node)[rows[document] >= 0])
+    pairs = rows[document] << 32 | node
+    pairs.sort()
+    pairs = pairs[(pairs >= 0) & (np.diff(pairs, prepend=-1) != 0)]
     columns = [(pairs >> 32).astype(np.int32), pairs.astype(np.int32)]
     return table.take(order[is_new]), pa.table(columns, schema=MENTIONS), document_row
 

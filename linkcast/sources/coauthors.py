@@ -50,6 +50,7 @@ class Papers:
         self._pending.clear()
 
     def draft(self, note: str) -> Draft:
+        """Hand over all that was added. Call it once."""
         self._flush()
         authors, sizes = np.asarray(self._authors), np.asarray(self._sizes)
         time, starts = from_years(np.asarray(self._years)), sizes.cumsum() - sizes
@@ -63,17 +64,25 @@ class Papers:
             source[place], target[place] = teams[:, first].ravel(), teams[:, second].ravel()
             document[place] = np.repeat(papers, len(first))
         mentions = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), authors
-        owner, titles = ranks(pa.chunked_array(self._keys)), pa.chunked_array(self._titles)
+        owner, titles = ranks(pa.chunked_array(self._keys)), pa.concat_arrays(self._titles)
+        ids = pa.array(list(self._people), pa.large_string())
+        for held in (self._keys, self._titles, self._people):
+            held.clear()
+        pa.default_memory_pool().release_unused()
+
+        def texts(rows: np.ndarray) -> pa.Array:
+            return titles if len(rows) == len(titles) else titles.take(rows)
+
         return Draft(
             self.origin,
-            ids=pa.array(list(self._people), pa.large_string()),
-            side=np.zeros(len(self._people), np.int8),
+            ids=ids,
+            side=np.zeros(len(ids), np.int8),
             source=source,
             target=target,
             time=time[document],
             document=document,
             clock=YEARS,
-            documents=Documents(time, owner, titles.take, mentions),
+            documents=Documents(time, owner, texts, mentions),
             counts={**self.counts, "papers kept": len(sizes)},
             notes=(note,),
         )
