@@ -22,6 +22,7 @@ class EmbeddingModel(Model[P]):
     must keep the space that `embed` made: warm-start or align.
     """
 
+    threshold = 0.0  # the classifier is balanced, and `update` fits it again
     z: np.ndarray
     classifier: PairClassifier
     weights: Mapping[str, np.ndarray] = {}

@@ -1,9 +1,10 @@
 """DAGRL's GCN baseline."""
 
+import scipy.sparse as sp
+import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
-from linkcast.graph.history import History
 from linkcast.models.dagrl import Stack
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.nn.sparse import balanced, to_sparse, with_loops
@@ -17,5 +18,5 @@ class GCN(PairNetworkModel[PairNetworkParams]):
         p = self.params
         return Stack(lambda size: GCNConv(size, p.width, normalize=False), inputs, p.layers, p)
 
-    def messages(self, history: History) -> Tensor:
-        return to_sparse(balanced(with_loops(history.adjacency())), self.device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Tensor:
+        return to_sparse(balanced(with_loops(graph)), device)

@@ -38,8 +38,8 @@ class LinkSAGE(PairNetworkModel[LinkSAGEParams]):
         p = self.params
         return Stack(lambda size: SAGEConv(size, p.width, aggr="sum"), inputs, p.layers, p)
 
-    def messages(self, history: History) -> Tensor:
-        return to_sparse(averaging(history.adjacency()), self.device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Tensor:
+        return to_sparse(averaging(graph), device)
 
 
 class GraphSAGEParams(EncoderParams, WalkLossParams):

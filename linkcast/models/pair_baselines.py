@@ -1,10 +1,10 @@
 """DAGRL's baselines that need no PyG: one encoder each, in DAGRL's recipe."""
 
+import scipy.sparse as sp
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from linkcast.graph.history import History
 from linkcast.models.dagrl import AttentionParams, Stack
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.nn.gat import GAT
@@ -77,6 +77,6 @@ class DAGNN(PairNetworkModel[DAGNNParams]):
     def encoder(self, inputs: int) -> nn.Module:
         return DeepAdaptive(inputs, self.params)
 
-    def messages(self, history: History) -> tuple[Edges, Tensor]:
-        matrix = balanced(with_loops(history.adjacency()))
-        return to_edges(matrix, self.device), to_tensor(matrix.data[:, None], self.device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> tuple[Edges, Tensor]:
+        matrix = balanced(with_loops(graph))
+        return to_edges(matrix, device), to_tensor(matrix.data[:, None], device)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
@@ -13,6 +14,7 @@ from linkcast.graph.auc import auc
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, Pairs
 from linkcast.models.base import Model, State
+from linkcast.nn.batches import around, induced, nodes_that_fit, on_device
 from linkcast.nn.device import choose_device
 from linkcast.nn.layers import PairMLP, drop
 from linkcast.nn.loop import train
@@ -22,6 +24,8 @@ from linkcast.nn.sampling import LinkExamples, link_loss, to_edges, to_tensor
 from linkcast.nn.weights import load_weights, weights_of
 
 PAIRS_AT_ONCE = 500_000
+NODES_PER_LINK = 40
+"""A sampled batch has this many nodes for each link that it learns from."""
 
 
 class PairNetworkParams(TrainingParams):
@@ -29,6 +33,8 @@ class PairNetworkParams(TrainingParams):
     layers: PositiveInt = 2
     dropout: Dropout = 0.2
     """On the inputs and between layers."""
+    max_nodes: PositiveInt | None = None
+    """A larger graph trains in neighbour-sampled batches. By default, what fits the device."""
 
 
 NP = TypeVar("NP", bound=PairNetworkParams)
@@ -55,38 +61,62 @@ class PairNetworkModel(Model[NP]):
     def needs(self) -> frozenset[str]:
         return frozenset({"node2vec"})
 
-    def fit(self, history: History, validation: Labelled) -> None:
-        self.history, self.device = history, choose_device(self.run.device)
-        x, edges = self._inputs(history)
-        torch.manual_seed(self.run.seed)
-        self.network = PairNetwork(self.encoder(x.shape[1]), self.params, not history.directed)
-        self.network.to(self.device)
-        examples = LinkExamples(history, self.device)
-        checks = to_tensor(validation.pairs, self.device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Any:
+        """The graph in the form that the encoder reads. In a sampled part of a graph, an entry
+        is the number of neighbours that it stands for; otherwise it is 1."""
+        return to_edges(graph, device)
 
-        def losses(_: np.random.Generator) -> Iterator[Tensor]:
+    def fit(self, history: History, validation: Labelled) -> None:
+        assert history.node2vec is not None
+        p, graph = self.params, history.adjacency()
+        self.device = choose_device(self.run.device)
+        torch.manual_seed(self.run.seed)
+        encoder = self.encoder(history.node2vec.shape[1])
+        self.network = PairNetwork(encoder, p, not history.directed).to(self.device)
+        limit = p.max_nodes or nodes_that_fit(
+            self.device, graph, per_node=20 * p.layers * p.width, per_edge=10 * p.layers * p.width
+        )
+        self._whole = self.device if history.n <= limit else torch.device("cpu")
+        inputs, checks = self._inputs(history), to_tensor(validation.pairs, self._whole)
+        examples = LinkExamples(history, self._whole)
+
+        def whole(_: np.random.Generator) -> Iterator[Tensor]:
             negatives, weights = examples.negatives(examples.positives.shape[1])
-            pairs = torch.cat([examples.positives, negatives], dim=1)
-            yield link_loss(self.network.decoder(self.network(x, edges), pairs), weights)
+            yield self._loss(inputs, torch.cat([examples.positives, negatives], dim=1), weights)
+
+        def sampled(rng: np.random.Generator) -> Iterator[Tensor]:
+            size = max(1, limit // NODES_PER_LINK)
+            for _ in range(-(-history.n // limit)):
+                negatives, weights = examples.negatives(size)
+                links = history.pairs[:, rng.integers(history.pairs.shape[1], size=size)]
+                pairs = np.hstack([links, negatives.numpy()])
+                nodes = around(graph, pairs, p.layers, limit, rng)
+                part = (
+                    inputs[0][nodes].to(self.device),
+                    self.messages(induced(graph, nodes), self.device),
+                )
+                local = to_tensor(np.searchsorted(nodes, pairs), self.device)
+                yield self._loss(part, local, weights.to(self.device))
 
         def validate() -> float:
-            logits = self.network.decoder(self.network(x, edges), checks)
-            return auc(validation.labels, logits.cpu().numpy())
+            network = on_device(self.network, self._whole)
+            return auc(validation.labels, network.decoder(network(*inputs), checks).cpu().numpy())
 
-        train(self.network, losses, self.params, self.run, validate if validation else None)
+        losses = whole if history.n <= limit else sampled
+        train(self.network, losses, p, self.run, validate if validation else None)
         self.update(history)
 
-    def messages(self, history: History) -> Any:
-        """The graph in the form that the encoder reads."""
-        return to_edges(history.adjacency(), self.device)
+    def _loss(self, inputs: tuple[Tensor, Any], pairs: Tensor, weights: Tensor) -> Tensor:
+        return link_loss(self.network.decoder(self.network(*inputs), pairs), weights)
 
     def _inputs(self, history: History) -> tuple[Tensor, Any]:
         assert history.node2vec is not None
-        return to_tensor(history.node2vec, self.device), self.messages(history)
+        graph = self.messages(history.adjacency(), self._whole)
+        return to_tensor(history.node2vec, self._whole), graph
 
     @torch.no_grad()
     def update(self, history: History) -> None:
-        z = self.network(*self._inputs(history)).cpu().numpy()
+        z = on_device(self.network, self._whole)(*self._inputs(history)).cpu().numpy()
         self.restore(history, {"z": z} | weights_of(self.network))
 
     @torch.no_grad()

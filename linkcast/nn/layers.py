@@ -69,7 +69,8 @@ class GIN(nn.Module):
         )
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
-        summed = weighted_sum(edges, x.new_ones(len(edges.rows), 1), x.unsqueeze(1)).squeeze(1)
+        weights = x.new_ones(len(edges.rows)) if edges.values is None else edges.values
+        summed = weighted_sum(edges, weights.unsqueeze(1), x.unsqueeze(1)).squeeze(1)
         return self.mlp(torch.addcmul(summed, 1 + self.eps, x))
 
 

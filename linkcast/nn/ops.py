@@ -25,6 +25,8 @@ class Edges:
     rows: Tensor
     cols: Tensor
     n: int
+    values: Tensor | None = None
+    """What a sum over neighbours multiplies each edge by, if not 1."""
 
     @cached_property
     def by_row(self) -> tuple[np.ndarray, ...]:

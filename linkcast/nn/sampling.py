@@ -17,9 +17,9 @@ def to_tensor(array: np.ndarray, device: torch.device) -> Tensor:
 
 
 def to_edges(matrix: sp.csr_array, device: torch.device) -> Edges:
-    """The matrix's entries in storage order, so that `matrix.data` lines up with them."""
-    rows, cols = matrix.tocoo().coords
-    return Edges(to_tensor(rows, device), to_tensor(cols, device), matrix.shape[0])
+    """The matrix's entries in storage order."""
+    rows, cols = (to_tensor(end, device) for end in matrix.tocoo().coords)
+    return Edges(rows, cols, matrix.shape[0], to_tensor(matrix.data, device))
 
 
 class LinkExamples:
