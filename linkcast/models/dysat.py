@@ -46,10 +46,7 @@ class DySATNetwork(nn.Module):
 
 class DySAT(SelfAttentionModel[DySATParams]):
     Params = DySATParams
-    citation = (
-        "Sankar, Wu, Gou, Zhang and Yang 2020. DySAT: Deep neural representation learning on "
-        "dynamic graphs via self-attention networks"
-    )
+    citation = "Sankar, Wu, Gou, Zhang and Yang 2020"
 
     network: DySATNetwork
 

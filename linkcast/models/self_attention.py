@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Self, TypeVar
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 from torch import Tensor, nn
@@ -15,16 +14,18 @@ from torch.nn.functional import elu
 
 from linkcast.features.content import node_content
 from linkcast.features.idle import Fade, faded
+from linkcast.features.paths import damp
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
 from linkcast.models.base import State
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.device import choose_device
-from linkcast.nn.layers import StructuralAttention, drop, xavier
+from linkcast.nn.layers import StructuralAttention, drop, grown, node_table, xavier
 from linkcast.nn.loop import train
 from linkcast.nn.ops import Edges
 from linkcast.nn.run import Dropout
 from linkcast.nn.sampling import to_edges, to_tensor
+from linkcast.nn.sparse import with_loops
 from linkcast.nn.tokens import Tokens
 from linkcast.nn.walk_loss import WalkLoss, WalkLossParams
 from linkcast.nn.weights import weights_of
@@ -33,7 +34,7 @@ from linkcast.nn.weights import weights_of
 class SelfAttentionParams(WalkLossParams):
     lr: PositiveFloat = 0.001
     weight_decay: NonNegativeFloat = 5e-4
-    negative_weight: PositiveFloat = 0.1
+    negative_weight: PositiveFloat = 0.3
     widths: tuple[PositiveInt, ...] = Field((256, 128), min_length=1)
     """Of the structural sub-layers, and of the temporal ones. The last is the embedding size."""
     heads: tuple[PositiveInt, ...] = (16, 8)
@@ -69,9 +70,7 @@ class TokenGraph:
 
     @classmethod
     def of(cls, tokens: Tokens, content: np.ndarray | None, device: torch.device) -> Self:
-        structure = tokens.structure.copy()
-        structure.data = np.log2(1 + structure.data)
-        structure = structure + sp.eye_array(len(tokens.node), dtype=np.float32, format="csr")
+        structure = with_loops(damp(tokens.structure))
         return cls(
             inputs=to_tensor(tokens.node if content is None else content, device),
             step=to_tensor(tokens.step, device),
@@ -79,10 +78,6 @@ class TokenGraph:
             weights=to_tensor(structure.data, device),
             time=to_edges(tokens.time, device),
         )
-
-
-def _table(rows: int, width: int) -> Tensor:
-    return torch.randn(rows, width) * width**-0.5
 
 
 class StructuralBlock(nn.Module):
@@ -96,7 +91,7 @@ class StructuralBlock(nn.Module):
         super().__init__()
         first = params.widths[0]
         self.projections = nn.ParameterList(
-            [_table(inputs, first) if one_hot else xavier(inputs, first)]
+            [node_table(inputs, first) if one_hot else xavier(inputs, first)]
             + [xavier(*size) for size in pairwise(params.widths)]
         )
         self.table_gain = 1.0
@@ -108,9 +103,7 @@ class StructuralBlock(nn.Module):
 
     def grow(self, n: int) -> None:
         """Add table rows for nodes that were not there before."""
-        table = self.projections[0].detach()
-        fresh = _table(n - len(table), table.shape[1]).to(table.device)
-        self.projections[0] = nn.Parameter(torch.cat([table, fresh]))
+        self.projections[0] = grown(self.projections[0], n)
 
     def forward(self, graph: TokenGraph) -> Tensor:
         x = graph.inputs
@@ -136,7 +129,8 @@ class SelfAttentionModel(EmbeddingModel[SP]):
             return None
         bounds = np.searchsorted(tokens.step, np.arange(history.steps + 1))
         parts = np.split(tokens.node, bounds[1:-1])
-        return np.vstack([node_content(history, step, nodes) for step, nodes in enumerate(parts)])
+        blocks = (node_content(history, step, nodes) for step, nodes in enumerate(parts))
+        return np.vstack([block for block in blocks if block is not None])
 
     def embed(self, history: History, validation: Labelled) -> np.ndarray:
         self.device = choose_device(self.run.device)
@@ -175,7 +169,11 @@ class SelfAttentionModel(EmbeddingModel[SP]):
             return faded(self.network(graph).cpu().numpy()[tokens.latest], history, p.fade)
 
         check = (lambda: self.validator(encode())) if validate else None
-        self._epochs = train(self.network, losses, p, self.run, check, epochs)
+        # The penalty stands against the sum over a batch's anchors, and the loss is their mean.
+        # At full strength it would erase the node table of any large graph.
+        penalty = p.weight_decay * batches / max(len(objective.anchors), 1)
+        training = p.model_copy(update={"weight_decay": penalty})
+        self._epochs = train(self.network, losses, training, self.run, check, epochs)
         self._weights = weights_of(self.network)
         return encode()
 

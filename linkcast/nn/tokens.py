@@ -5,13 +5,14 @@ and not nodes x steps. A node that never has a link gets one token, at the last 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
 from linkcast.graph.history import History
-from linkcast.graph.pairs import from_keys, sorted_unique, to_keys
+from linkcast.graph.pairs import Pairs, from_keys, sorted_unique, to_keys
 
 MEMORY = 32
 """A token attends to at most this many of its node's latest tokens, itself included."""
@@ -49,3 +50,18 @@ class Tokens:
         time = sp.csr_array((np.ones(len(rows), np.float32), (rows, cols)), shape=shape)
         latest = order[np.bincount(node).cumsum() - 1]
         return cls(step, node, sp.csr_array(both_ways, shape=shape), time, latest)
+
+    @cached_property
+    def _by_node(self) -> np.ndarray:
+        return np.argsort(self.node, kind="stable")
+
+    def at(self, node: np.ndarray, step: np.ndarray) -> np.ndarray:
+        """Each node's last token up to its step, or its first token if there is none by then."""
+        keys = to_keys(np.stack([self.node, self.step])[:, self._by_node])
+        spot = np.searchsorted(keys, (node.astype(np.int64) << 32) + step, side="right") - 1
+        return self._by_node[spot + ((spot < 0) | (keys[spot] >> 32 != node))]
+
+    def successions(self) -> Pairs:
+        """Each token that has one, and the same node's next token."""
+        pairs = np.stack([self._by_node[:-1], self._by_node[1:]])
+        return pairs[:, self.node[pairs[0]] == self.node[pairs[1]]]
