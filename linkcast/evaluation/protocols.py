@@ -115,7 +115,7 @@ def _paper_parts(
     places = [rng.permutation(pairs.shape[1]) / pairs.shape[1] for pairs in classes]
 
     def between(offset: float, low: float, high: float) -> Labelled:
-        spots = [np.round(place - offset, 9) % 1 for place in places]
+        spots = [(place - offset + 1e-9) % 1 for place in places]
         return Labelled(
             *(c[:, (low <= s) & (s < high)] for c, s in zip(classes, spots, strict=True))
         )

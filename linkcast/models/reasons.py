@@ -4,12 +4,11 @@ Every split on a pair's path through a tree moves the score; the move is credite
 the feature that was split on (Saabas's method). The two topics that added most are put in words.
 """
 
-import lightgbm
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import scipy.sparse as sp
 
+from linkcast.features.forest import Forest
 from linkcast.features.pair.block import Neighbourhoods
 from linkcast.graph.pairs import Pairs, first_k
 
@@ -25,54 +24,25 @@ PLAIN = {
 }
 
 
-def _topic(feature: str) -> str:
-    return feature.partition("_")[0]
-
-
-def contributions(trees: lightgbm.Booster, x: np.ndarray, topics: list[str]) -> np.ndarray:
-    """A (pairs, topics) array. Its rows sum to the trees' score less their mean score."""
-    topic_of = [topics.index(_topic(name)) for name in trees.feature_name()]
-    leaves = np.asarray(trees.predict(x, pred_leaf=True)).reshape(len(x), -1)
-    dump = trees.dump_model()["tree_info"]
-    width = max(tree["num_leaves"] for tree in dump)
-    credit = np.zeros((len(dump), width, len(topics)), dtype=np.float32)
-
-    def descend(tree: int, node: dict, gained: np.ndarray) -> None:
-        if "split_feature" not in node:
-            credit[tree, node.get("leaf_index", 0)] = gained
-            return
-        for child in (node["left_child"], node["right_child"]):
-            step = gained.copy()
-            value = child["leaf_value"] if "leaf_value" in child else child["internal_value"]
-            step[topic_of[node["split_feature"]]] += value - node["internal_value"]
-            descend(tree, child, step)
-
-    for index, tree in enumerate(dump):
-        descend(index, tree["tree_structure"], np.zeros(len(topics)))
-    reached = (leaves + width * np.arange(len(dump), dtype=np.int32)).ravel()
-    entries = (np.ones(len(reached), np.float32), reached, np.arange(len(x) + 1) * len(dump))
-    return sp.csr_array(entries, (len(x), width * len(dump))) @ credit.reshape(-1, len(topics))
-
-
 def reasons(
-    trees: lightgbm.Booster | None,
+    forest: Forest,
     x: np.ndarray,
     columns: Columns,
     pairs: Pairs,
     near: Neighbourhoods,
     ids: pa.Array,
 ) -> list[str]:
-    topics = sorted(set(map(_topic, columns)))
-    gains = contributions(trees, x, topics) if trees else np.zeros((len(x), len(topics)))
+    topics, topic_of = np.unique([name.partition("_")[0] for name in columns], return_inverse=True)
+    gains = forest.contributions(x, topic_of)
     phrases = _phrases(columns, pairs, near, ids)
     for index, topic in enumerate(topics):
         # The score starts from these two topics, so they count for something even with no trees.
         gains[:, index] += 0.5 * (topic in ("shared", "contact"))
         gains[phrases[topic].is_null().to_numpy(zero_copy_only=False), index] = 0
     every = pa.concat_arrays([phrases[topic] for topic in topics])
-    rows = np.arange(len(x))
+    rows = np.arange(len(gains))
     first, second = (
-        every.take(pa.array(best * len(x) + rows, mask=gains[rows, best] <= 0))
+        every.take(pa.array(best * len(rows) + rows, mask=gains[rows, best] <= 0))
         for best in np.argsort(-gains, axis=1, kind="stable")[:, :2].T
     )
     both = pc.binary_join_element_wise(first, second, "; ")

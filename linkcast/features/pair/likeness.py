@@ -12,6 +12,7 @@ from linkcast.graph.history import History
 from linkcast.graph.pairs import Pairs
 
 WIDTH = 192
+MISSING = -1e30
 FEW_COLUMNS = 16
 """Up to this many attributes are also given to the trees one by one."""
 
@@ -81,5 +82,5 @@ class Columns:
     def __call__(self, pairs: Pairs) -> Iterator[Feature]:
         for number, column in enumerate(self.attributes.T):
             u, v = ends(column, pairs)
-            yield f"attributes_{number}", (u, v)
-            yield f"attributes_{number}_gap", np.abs(u - v)
+            yield f"attributes_{number}", (np.fmax(u, MISSING), np.fmax(v, MISSING))
+            yield f"attributes_{number}_gap", np.fmax(np.abs(u - v), -1)
