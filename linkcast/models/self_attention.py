@@ -34,7 +34,7 @@ from linkcast.nn.weights import weights_of
 class SelfAttentionParams(WalkLossParams):
     lr: PositiveFloat = 0.001
     weight_decay: NonNegativeFloat = 5e-4
-    negative_weight: PositiveFloat = 0.3
+    negative_weight: PositiveFloat = 0.1
     widths: tuple[PositiveInt, ...] = Field((256, 128), min_length=1)
     """Of the structural sub-layers, and of the temporal ones. The last is the embedding size."""
     heads: tuple[PositiveInt, ...] = (16, 8)
