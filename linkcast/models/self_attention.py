@@ -17,11 +17,11 @@ from linkcast.features.idle import Fade, faded
 from linkcast.features.paths import damp
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
-from linkcast.models.base import State
 from linkcast.models.embedding import EmbeddingModel
+from linkcast.nn.batches import around, nodes_that_fit, on_device
 from linkcast.nn.device import choose_device
 from linkcast.nn.layers import StructuralAttention, drop, grown, node_table, xavier
-from linkcast.nn.loop import train
+from linkcast.nn.loop import Losses, train
 from linkcast.nn.ops import Edges
 from linkcast.nn.run import Dropout
 from linkcast.nn.sampling import to_edges, to_tensor
@@ -29,6 +29,8 @@ from linkcast.nn.sparse import with_loops
 from linkcast.nn.tokens import Tokens
 from linkcast.nn.walk_loss import WalkLoss, WalkLossParams
 from linkcast.nn.weights import weights_of
+
+TOKENS_PER_SEED = 16
 
 
 class SelfAttentionParams(WalkLossParams):
@@ -43,6 +45,8 @@ class SelfAttentionParams(WalkLossParams):
     batch_size: PositiveInt = 256
     max_batches: PositiveInt = 1
     """Batches grow beyond `batch_size` nodes so that an epoch has no more than this many."""
+    max_nodes: PositiveInt | None = None
+    """More tokens than this train in neighbour-sampled batches. By default, what fits the device."""
     update_share: NonNegativeFloat = 1.0
     """Training goes on with the validation links for this share of the epochs it had needed."""
     fade: Fade = 0.7
@@ -154,32 +158,65 @@ class SelfAttentionModel(EmbeddingModel[SP]):
 
     def _train(self, history: History, validate: bool, epochs: int) -> np.ndarray:
         p, tokens = self.params, Tokens.of(history)
-        graph = TokenGraph.of(tokens, self.content(history, tokens), self.device)
-        objective = WalkLoss(tokens.structure, p, self.rng, self.device, tokens.step)
-        batches = min(-(-history.n // p.batch_size), p.max_batches)
-
-        def losses(rng: np.random.Generator) -> Iterator[Tensor]:
-            batch_of = (rng.permutation(history.n) % batches)[tokens.node[objective.anchors]]
-            for batch in np.unique(batch_of):
-                anchors = to_tensor(objective.anchors[batch_of == batch], self.device)
-                yield objective.loss(self.network(graph), objective.draw(anchors))
+        content, floats = self.content(history, tokens), sum(p.widths)
+        limit = p.max_nodes or nodes_that_fit(
+            self.device, tokens.structure, 20 * floats, 4 * floats
+        )
+        fits = len(tokens.node) <= limit
+        whole = self.device if fits else torch.device("cpu")
+        graph = TokenGraph.of(tokens, content, whole)
+        if fits:
+            batches = min(-(-history.n // p.batch_size), p.max_batches)
+            losses = self._whole_batches(tokens, graph, batches)
+        else:
+            batches = -(-len(tokens.node) // limit)
+            losses = self._sampled_batches(tokens, content, batches, limit)
 
         @torch.no_grad()
         def encode() -> np.ndarray:
-            return faded(self.network(graph).cpu().numpy()[tokens.latest], history, p.fade)
+            z = on_device(self.network, whole)(graph).cpu().numpy()
+            return faded(z[tokens.latest], history, p.fade)
 
         check = (lambda: self.validator(encode())) if validate else None
         # The penalty stands against the sum over a batch's anchors, and the loss is their mean.
         # At full strength it would erase the node table of any large graph.
-        penalty = p.weight_decay * batches / max(len(objective.anchors), 1)
-        training = p.model_copy(update={"weight_decay": penalty})
+        anchors = np.count_nonzero(np.diff(tokens.structure.indptr))
+        training = p.model_copy(update={"weight_decay": p.weight_decay * batches / anchors})
         self._epochs = train(self.network, losses, training, self.run, check, epochs)
-        self._weights = weights_of(self.network)
+        self.weights = weights_of(self.network)
         return encode()
 
-    def state(self) -> State:
-        return super().state() | self._weights
+    def _whole_batches(self, tokens: Tokens, graph: TokenGraph, batches: int) -> Losses:
+        objective = WalkLoss(tokens.structure, self.params, self.rng, self.device, tokens.step)
+        node = to_tensor(tokens.node[objective.anchors], self.device)
+        anchors = to_tensor(objective.anchors, self.device)
 
-    def restore(self, history: History, state: State) -> None:
-        super().restore(history, state)
-        self._weights = {k: v for k, v in state.items() if k.startswith("network.")}
+        def losses(_: np.random.Generator) -> Iterator[Tensor]:
+            order = torch.randperm(len(tokens.latest), device=self.device)[node].argsort(
+                stable=True
+            )
+            for batch in (anchors[order] if batches > 1 else anchors).chunk(batches):
+                yield objective.loss(self.network(graph), objective.draw(batch))
+
+        return losses
+
+    def _sampled_batches(
+        self, tokens: Tokens, content: np.ndarray | None, batches: int, limit: int
+    ) -> Losses:
+        """Each batch is a graph of its own: some tokens, with sampled neighbours and pasts."""
+        joined, linked = tokens.structure + tokens.time, np.unique(tokens.structure.indices)
+
+        def losses(rng: np.random.Generator) -> Iterator[Tensor]:
+            for _ in range(batches):
+                seeds = rng.choice(linked, max(1, limit // TOKENS_PER_SEED))
+                kept = around(joined, seeds, 2 * len(self.params.widths), limit, rng)
+                part = tokens[kept]
+                if part.structure.nnz:
+                    graph = TokenGraph.of(
+                        part, None if content is None else content[kept], self.device
+                    )
+                    objective = WalkLoss(part.structure, self.params, rng, self.device, part.step)
+                    drawn = objective.draw(to_tensor(objective.anchors, self.device))
+                    yield objective.loss(self.network(graph), drawn)
+
+        return losses

@@ -28,8 +28,6 @@ class Tokens:
     """Each snapshot's weighted links, in both directions, between that snapshot's tokens."""
     time: sp.csr_array
     """Row i marks token i and the same node's earlier tokens."""
-    latest: np.ndarray
-    """Each node's last token."""
 
     @classmethod
     def of(cls, history: History) -> Self:
@@ -48,8 +46,17 @@ class Tokens:
         rows = order[np.concatenate(at)]
         cols = order[np.concatenate([spots - lag for lag, spots in enumerate(at)])]
         time = sp.csr_array((np.ones(len(rows), np.float32), (rows, cols)), shape=shape)
-        latest = order[np.bincount(node).cumsum() - 1]
-        return cls(step, node, sp.csr_array(both_ways, shape=shape), time, latest)
+        return cls(step, node, sp.csr_array(both_ways, shape=shape), time)
+
+    def __getitem__(self, kept: np.ndarray) -> Self:
+        """The tokens with these rising indices, and the edges among them."""
+        structure, time = (matrix[kept][:, kept] for matrix in (self.structure, self.time))
+        return type(self)(self.step[kept], self.node[kept], structure, time)
+
+    @cached_property
+    def latest(self) -> np.ndarray:
+        """Each node's last token."""
+        return self._by_node[np.bincount(self.node).cumsum() - 1]
 
     @cached_property
     def _by_node(self) -> np.ndarray:
