@@ -19,8 +19,9 @@ node2vec: {dim: 128, walks: 10, length: 40, window: 5, p: 1.0, q: 1.0}
 text: {model: distilbert/distilbert-base-uncased, max_tokens: 128}
 
 models: # delete a line to switch a model off; docs/models.md lists them all
-  dagrl: {lr: 0.005, epochs: 200, width: 128, views: both}
-  dadsat: {lr: 0.001, epochs: 200, skip: 2, text: true}
+  dagrl: {lr: 0.01, epochs: 200, width: 64, views: both}
+  dadsat: {lr: 0.001, epochs: 200, skip: 3, text: true}
+  ranker: {}
   resource_allocation: {}
   edgebank: {}
 

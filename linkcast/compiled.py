@@ -1,36 +1,54 @@
 """Numba as linkcast uses it: cached, and with results that do not depend on the thread count."""
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import InTreeCacheLocator
+from platformdirs import user_cache_path
 
 prange = numba.prange
 
 CHUNKS = 32
 """Parallel loops split their work into this many parts, whatever the number of threads."""
 
-_FLAGS = {"reassoc", "contract", "nsz", "arcp"}
+_NOT_LOOPS = "comprehension inplace_binop setitem numpy stencil fusion reduction"
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    return numba.njit(function, cache=True, fastmath=_FLAGS, error_model="numpy")
+class ByContent(InTreeCacheLocator):
+    """Keeps compiled code under a hash of its source and of the kernels that it imports, so that
+    clones and queued experiments compile nothing again, and an edited callee is noticed."""
+
+    def __init__(self, function: Any, file: str) -> None:
+        super().__init__(function, file)
+        kernels = filter(numba.extending.is_jitted, function.__globals__.values())
+        files = {__file__, file, *(other.py_func.__code__.co_filename for other in kernels)}
+        key = hashlib.sha256(b"".join(sorted(Path(name).read_bytes() for name in files)))
+        root = Path(numba.config.CACHE_DIR or user_cache_path("linkcast") / "compiled")
+        self.folder = root / key.hexdigest()[:24]
+
+    def get_cache_path(self) -> str:
+        return str(self.folder)
+
+
+def kernel(function: Callable[..., Any], parallel: Any = False) -> Callable[..., Any]:
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.ByContent,InTreeCacheLocator"
+    try:
+        flags = {"reassoc", "contract", "nsz", "arcp"}
+        return numba.njit(
+            function, cache=True, fastmath=flags, error_model="numpy", parallel=parallel
+        )
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
 
 
 def parallel_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel in which `prange` loops, and nothing else, run on several threads."""
-    others = (
-        "comprehension",
-        "inplace_binop",
-        "setitem",
-        "numpy",
-        "stencil",
-        "fusion",
-        "reduction",
-    )
-    options = dict.fromkeys(others, False) | {"prange": True}
-    return numba.njit(function, cache=True, fastmath=_FLAGS, error_model="numpy", parallel=options)
+    return kernel(function, dict.fromkeys(_NOT_LOOPS.split(), False) | {"prange": True})
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, PositiveInt, field_validator, model_validator
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from linkcast.errors import LinkcastError, suggest
 from linkcast.evaluation.settings import EvaluateSettings
@@ -34,6 +34,34 @@ class SweepSettings(Settings):
     """Params that differ from the model's entry throughout the sweep."""
 
 
+class Range(Settings):
+    """Whole numbers if both ends are written as such."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.low >= self.high or (self.log and self.low <= 0):
+            raise ValueError("`low` must be below `high`, and with `log` above 0")
+        return self
+
+    def rounded(self, value: float) -> float:
+        if isinstance(value, int):
+            return value
+        return min(max(float(f"{value:.3g}"), self.low), self.high)
+
+
+class TuneSettings(Settings):
+    search: dict[str, dict[str, Range | list[JsonValue]]] = Field(min_length=1)
+    """For each entry of `models`, the params to vary: a range, or a list of choices."""
+    metric: Literal["auc", "mrr"] = "auc"
+    trials: PositiveInt = 20
+    minutes: PositiveFloat = 60
+    """No trial starts once those before it have taken this long."""
+
+
 class Params(Settings):
     format: int = FORMAT
     datasets: dict[str, dict[str, Any]] = Field(min_length=1)
@@ -45,6 +73,9 @@ class Params(Settings):
     predict: PredictSettings | None = None
     """Absent in the paper pipelines, which make no predictions."""
     sweeps: dict[str, SweepSettings] = Field(default_factory=dict)
+    tune: TuneSettings | None = None
+    sizes: dict[str, Any] = Field(default_factory=dict)
+    """Not read: a place for YAML anchors, of which `<<: *name` merges one in."""
     compute: ComputeSettings = ComputeSettings()
 
     @classmethod
@@ -69,13 +100,16 @@ class Params(Settings):
         return entries
 
     @model_validator(mode="after")
-    def _sweeps_name_entries(self) -> Self:
+    def _entries_exist(self) -> Self:
+        uses: list[tuple[str, Any, Any]] = [
+            ("tune.search", self.tune and self.tune.search, self.models)
+        ]
         for name, sweep in self.sweeps.items():
-            for wanted, known in (([sweep.model], self.models), (sweep.datasets, self.datasets)):
-                for missing in sorted(set(wanted) - set(known)):
-                    raise ValueError(
-                        f"sweeps.{name}: no entry '{missing}'. {suggest(missing, known)}"
-                    )
+            uses.append((f"sweeps.{name}.model", [sweep.model], self.models))
+            uses.append((f"sweeps.{name}.datasets", sweep.datasets, self.datasets))
+        for where, wanted, known in uses:
+            for missing in sorted(set(wanted or ()) - set(known)):
+                raise ValueError(f"{where}: no entry '{missing}'. {suggest(missing, known)}")
         return self
 
     def dataset(self, name: str) -> DatasetSpec:

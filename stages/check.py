@@ -26,6 +26,13 @@ def check(params: Params) -> None:
         name: create_model(*params.model(name), where=f"models.{name}") for name in params.models
     }
     swept = {name: [model for _, _, model in variants(params, name)] for name in params.sweeps}
+    for name, space in params.tune.search.items() if params.tune else ():
+        kind, base = params.model(name)
+        for key, values in space.items():
+            first = (
+                values[0] if isinstance(values, list) and values else getattr(values, "low", None)
+            )
+            create_model(kind, base | {key: first}, where=f"tune.search.{name}")
     needs = {need for model in models.values() for need in model.needs}
 
     templates = list((PACKAGE / "report").rglob("*.jinja")) + list(

@@ -50,5 +50,5 @@ def watch(draft: Path, folder: Path, files: Mapping[str, Path]) -> None:
     """
     draft.mkdir(parents=True, exist_ok=True)
     for name, file in files.items():
-        target = file if file.is_absolute() else os.path.relpath(file.resolve(), folder.resolve())
+        target = file if file.is_absolute() else os.path.relpath(file, folder.resolve())
         (draft / name).symlink_to(target)

@@ -5,7 +5,7 @@ from linkcast.graph.folds import Fold
 from linkcast.graph.tables import write_matrix
 from linkcast.jobs import run_jobs
 from linkcast.params import Params
-from linkcast.storage import atomic, read_json
+from linkcast.storage import atomic, read_json, write_json
 
 from .common import ARTIFACTS, CHECKED, LIGHT_LINKS, fold_names, profile_of, run
 
@@ -17,7 +17,7 @@ def node2vec(params: Params, dataset: str) -> None:
     light = profile_of(dataset)["links"] < LIGHT_LINKS
     results = run_jobs(node2vec_job, jobs, len(names), params.compute, light=light)
     with atomic(ARTIFACTS / "node2vec" / dataset) as draft:
-        draft.mkdir()
+        write_json(draft / "names.json", names)
         for name, vectors in zip(names, results, strict=True):
             write_matrix(draft / f"{name}.parquet", vectors)
 

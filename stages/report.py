@@ -1,11 +1,11 @@
 """Gather the selected datasets and models into tables, plots and the report."""
 
 import pandas as pd
-from linkcast.report.write import write_report
 
 from linkcast.evaluation.evaluated import Evaluated
 from linkcast.evaluation.study import Comparison, Study, Sweep
 from linkcast.params import Params
+from linkcast.report.write import write_report
 from linkcast.storage import read_json
 
 from .common import ARTIFACTS, CHECKED, REPORTS, profile_of, run

@@ -119,10 +119,11 @@ def _apply_block(
             node[row] = 0
         for split in range(feature.shape[1]):
             column, limit, here = feature[tree, split], threshold[tree, split], np.int32(split)
-            below, above = children[tree, split, 0], children[tree, split, 1]
+            below, above = children[tree, split, 0] ^ here, children[tree, split, 1] ^ here
             for row in range(rows):
-                child = above if local[column, row] > limit else below
-                node[row] = child if node[row] == here else node[row]
+                # Written so that every row is stored: a masked store is slow on AMD.
+                move = above if local[column, row] > limit else below
+                node[row] ^= np.int32(move) & np.int32(-np.int32(node[row] == here))
         for channel in range(values.shape[2]):
             for row in range(rows):
                 out[np.uint64(start + row), channel] += values[tree, np.uint32(node[row]), channel]

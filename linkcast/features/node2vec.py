@@ -48,7 +48,7 @@ def node2vec_features(fold: Fold, settings: Node2VecSettings) -> np.ndarray:
     """A vector per node of the fold, learned without its validation links.
 
     A node whose first links come later takes the mean of its neighbours, and one with no links
-    is zero. Direction and weights are ignored.
+    is zero. Vectors are centred and about unit length. Direction and weights are ignored.
     """
     past, final = fold.past, fold.final
     if past.peek.size:
@@ -58,7 +58,7 @@ def node2vec_features(fold: Fold, settings: Node2VecSettings) -> np.ndarray:
     linked = np.flatnonzero(np.diff(graph.indptr))
     learned = learn_from_walks(graph, settings, np.random.default_rng(fold.seed)).inputs[linked]
     learned -= learned.mean(axis=0)
-    vectors[linked] = learned / max(float(learned.std()), 1e-12)
+    vectors[linked] = learned / max(float(learned.std() * np.sqrt(settings.dim)), 1e-12)
     newcomers = final.adjacency()[past.n :]
     vectors[past.n :] = (newcomers @ vectors) / np.maximum(newcomers.sum(axis=1), 1)[:, None]
     return vectors

@@ -96,18 +96,23 @@ def encode(job: tuple[str, list[np.ndarray]], device: str) -> np.ndarray:
     return torch.cat(means).cpu().numpy().astype(np.float16)
 
 
-@cache
-def _encoder(name: str, device: str) -> Any:
+def precision(device: str) -> Any:
+    """bfloat16 if the hardware has instructions for it; emulated, it is slower than float32."""
     import torch
 
     if device == "cpu":
         has = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
     else:
         has = torch.cuda.is_bf16_supported(including_emulation=False)
-    encoder = _pretrained("AutoModel", name, use_safetensors=True)
-    return encoder.to(device, torch.bfloat16 if has else torch.float32).eval()
+    return torch.bfloat16 if has else torch.float32
 
 
+@cache
+def _encoder(name: str, device: str) -> Any:
+    return _pretrained("AutoModel", name, use_safetensors=True).to(device, precision(device)).eval()
+
+
+@cache
 def _pretrained(loader: str, name: str, **options: Any) -> Any:
     import transformers
 

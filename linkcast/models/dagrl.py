@@ -25,7 +25,7 @@ class AttentionParams(PairNetworkParams):
 
 class DAGRLParams(AttentionParams):
     views: Literal["both", "local", "global"] = "both"
-    gin_layers: PositiveInt = 2
+    gin_layers: PositiveInt = 1
     """The depth of the global view. `layers` is the depth of the local one."""
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import scipy.sparse as sp
 import torch
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from linkcast.graph.auc import auc
@@ -29,9 +29,10 @@ NODES_PER_LINK = 40
 
 
 class PairNetworkParams(TrainingParams):
-    width: PositiveInt = 128
-    layers: PositiveInt = 2
-    dropout: Dropout = 0.2
+    lr: PositiveFloat = 0.01
+    width: PositiveInt = 64
+    layers: PositiveInt = 1
+    dropout: Dropout = 0.5
     """On the inputs and between layers."""
     max_nodes: PositiveInt | None = None
     """A larger graph trains in neighbour-sampled batches. By default, what fits the device."""
@@ -74,7 +75,10 @@ class PairNetworkModel(Model[NP]):
         encoder = self.encoder(history.node2vec.shape[1])
         self.network = PairNetwork(encoder, p, not history.directed).to(self.device)
         limit = p.max_nodes or nodes_that_fit(
-            self.device, graph, per_node=20 * p.layers * p.width, per_edge=10 * p.layers * p.width
+            self.device,
+            graph,
+            per_node=(10 + 20 * p.layers) * p.width,
+            per_edge=10 * p.layers * p.width,
         )
         self._whole = self.device if history.n <= limit else torch.device("cpu")
         inputs, checks = self._inputs(history), to_tensor(validation.pairs, self._whole)

@@ -64,9 +64,7 @@ class GIN(nn.Module):
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.eps = nn.Parameter(torch.zeros(1))
-        self.mlp = nn.Sequential(
-            nn.Linear(inputs, width), nn.LayerNorm(width), nn.ReLU(), nn.Linear(width, width)
-        )
+        self.mlp = nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width))
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         weights = x.new_ones(len(edges.rows)) if edges.values is None else edges.values

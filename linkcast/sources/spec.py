@@ -178,7 +178,7 @@ def named_dataset(source: str) -> Path | None:
         return None
     if path.expanduser().is_file():
         return path.expanduser()
-    folders = (_PACKAGE / "datasets", _PACKAGE.parent / "datasets", path.parent)
+    folders = (_PACKAGE / "project" / "datasets", _PACKAGE.parent / "datasets", path.parent)
     known = {f"datasets/{file.name}": file for folder in folders for file in folder.glob("*.yaml")}
     if path.as_posix() not in known:
         raise LinkcastError(f"There is no file {path}. {suggest(path.as_posix(), known)}")

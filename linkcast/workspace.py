@@ -1,0 +1,110 @@
+"""Workspaces and the paper pipelines, whose dvc.yaml files all derive from the project's own."""
+
+import io
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from linkcast.errors import LinkcastError
+from linkcast.storage import atomic
+
+_PACKAGE = Path(__file__).parent
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
+"""The checkout, or the part of it that an installed copy carries."""
+
+PIPELINES = ("dagrl", "dadsat", "tune")
+COPIED = ("params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", ".gitattributes")
+_FEATURES = ("check", "download", "ingest", "snapshots", "text", "node2vec")
+_PREDICTING = ("choose", "predict")
+
+
+def derive_pipeline(pipeline: str | None, installed: bool) -> str:
+    """The dvc.yaml of a workspace (`pipeline` is None) or of one of `PIPELINES`."""
+    yaml = YAML(typ="safe")
+    stages: dict[str, Any] = yaml.load(PROJECT / "dvc.yaml")["stages"]
+    if pipeline == "tune":
+        stages = {name: stages[name] for name in _FEATURES[:3]} | {"train_tune": _TUNE}
+    elif pipeline:
+        report = stages.pop("report")
+        report["deps"] = [dep.replace("/examples", "/sweeps") for dep in report["deps"]]
+        stages = {name: stage for name, stage in stages.items() if name not in _PREDICTING}
+        stages |= {"train_sweep": _SWEEP, "report": report}
+    code = ["../../linkcast", "../../stages"] if pipeline else ["linkcast", "stages"]
+    stages["check"]["deps"] = ["params.yaml", *([] if installed else code)]
+    start = "python -m linkcast.stages." if installed else "PYTHONPATH=../.. python -m stages."
+    for name, stage in stages.items():
+        stages[name] = stage | {"cmd": stage["cmd"].replace("python -m stages.", start)}
+    yaml.default_flow_style, yaml.width = False, 200
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.representer.ignore_aliases = lambda _: True
+    text = io.StringIO()
+    yaml.dump({"stages": stages}, text)
+    maker = "`linkcast init`" if installed else "`make pipelines`"
+    return f"# Made by {maker} from linkcast's own dvc.yaml. Edit params.yaml instead.\n{text.getvalue()}"
+
+
+_SWEEP = {
+    "matrix": {"sweep": "${sweeps}"},
+    "cmd": "python -m stages.sweep ${item.sweep}",
+    "deps": [
+        "artifacts/check/code/sweep.json",
+        "artifacts/check/sweeps/${item.sweep}.json",
+        "artifacts/check/datasets",
+        "artifacts/ingest",
+    ],
+    "params": ["sweeps.${item.sweep}", "split", "node2vec", "text", "evaluate"],
+    "outs": ["artifacts/sweeps/${item.sweep}.parquet"],
+}
+
+_TUNE = {
+    "matrix": {"dataset": "${datasets}", "model": "${tune.search}"},
+    "cmd": "python -m stages.tune ${item.dataset} ${item.model}",
+    "deps": [
+        "artifacts/check/code/tune.json",
+        "artifacts/check/models/${item.model}.json",
+        "artifacts/check/datasets/${item.dataset}.json",
+        "artifacts/ingest/${item.dataset}",
+    ],
+    "params": ["tune.search.${item.model}", "tune.trials", "tune.minutes"]
+    + ["tune.metric", "split", "node2vec", "text", "evaluate"],
+    "outs": ["reports/${item.dataset}/${item.model}"],
+}
+
+
+def create_workspace(folder: Path) -> list[Path]:
+    """Write the configuration into `folder`, and return the files that were there and are kept."""
+    if folder.is_file():
+        raise LinkcastError(f"{folder} is a file. Name a folder.")
+    installed = _PACKAGE.parent != PROJECT
+    if not installed:
+        raise LinkcastError(
+            "This linkcast runs from a checkout, which is a workspace already. To make another, "
+            "install it first with `pip install .`"
+        )
+    datasets = [f"datasets/{path.name}" for path in sorted((PROJECT / "datasets").glob("*.yaml"))]
+    copied = [*COPIED, *datasets, *(f"pipelines/{name}/params.yaml" for name in PIPELINES)]
+    files = {name: (PROJECT / name).read_text(encoding="utf-8") for name in copied}
+    files |= {f"pipelines/{name}/dvc.yaml": derive_pipeline(name, installed) for name in PIPELINES}
+    files |= {"dvc.yaml": derive_pipeline(None, installed)}
+    files |= {".gitignore": "artifacts/\nreports/\ndvc_plots/\n__pycache__/\n"}
+    kept = [
+        folder / name for name in files if (folder / name).exists() or (folder / name).is_symlink()
+    ]
+    for name, text in files.items():
+        if folder / name not in kept:
+            with atomic(folder / name) as draft:
+                draft.write_text(text, encoding="utf-8")
+    if _git(folder, "rev-parse", "--git-dir").returncode:
+        _git(folder, "init", "--quiet").check_returncode()
+    return kept
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess:
+    return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+
+
+if __name__ == "__main__":
+    for name in PIPELINES:
+        (PROJECT / "pipelines" / name / "dvc.yaml").write_text(derive_pipeline(name, False))
