@@ -1,6 +1,8 @@
 """Numba as linkcast uses it: cached, and with results that do not depend on the thread count."""
 
 import hashlib
+import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,13 +21,14 @@ _NOT_LOOPS = "comprehension inplace_binop setitem numpy stencil fusion reduction
 
 
 class ByContent(InTreeCacheLocator):
-    """Keeps compiled code under a hash of its source and of the kernels that it imports, so that
+    """Keeps compiled code under a hash of its source and of the modules that it imports, so that
     clones and queued experiments compile nothing again, and an edited callee is noticed."""
 
     def __init__(self, function: Any, file: str) -> None:
         super().__init__(function, file)
-        kernels = filter(numba.extending.is_jitted, function.__globals__.values())
-        files = {__file__, file, *(other.py_func.__code__.co_filename for other in kernels)}
+        used = {getattr(value, "__module__", None) for value in function.__globals__.values()}
+        ours = [name for name in used if name and name.startswith("linkcast.")]
+        files = {__file__, file, *(inspect.getfile(sys.modules[name]) for name in ours)}
         key = hashlib.sha256(b"".join(sorted(Path(name).read_bytes() for name in files)))
         root = Path(numba.config.CACHE_DIR or user_cache_path("linkcast") / "compiled")
         self.folder = root / key.hexdigest()[:24]

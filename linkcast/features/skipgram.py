@@ -13,6 +13,9 @@ import numpy as np
 
 from linkcast.compiled import kernel, next_random, parallel_kernel, prange
 
+DRAWS = 4
+"""A centre draws this many times `negatives` nodes."""
+
 ROUNDS_OF_TOKENS = 20_000
 """The parts meet again after this many tokens."""
 
@@ -69,7 +72,7 @@ class SkipGram:
                 (self.inputs, self.outputs),
                 (part, noise, bounds),
                 seeds,
-                (window, negatives, rate),
+                (window, negatives * DRAWS, rate),
             )
 
 
@@ -117,7 +120,7 @@ def _learn_part(
             state, draw = next_random(state)
             reach = 1 + int(draw * window)
             low, high = max(0, position - reach), min(length, position + reach + 1)
-            contexts = 0
+            contexts, stands_for = 0, (high - low - 1) / DRAWS
             for at in range(low, high):
                 targets[contexts] = walk[at]
                 contexts += (part[walk[at]] == other) & (at != position)
@@ -133,7 +136,7 @@ def _learn_part(
                 steps[k] = dot
             for k in range(count):
                 chance = np.float32(1) / (np.float32(1) + np.exp(-steps[k]))
-                steps[k] = rate * (1 - chance if k < contexts else -chance * (high - low - 1))
+                steps[k] = rate * (1 - chance if k < contexts else -chance * stands_for)
             for d in range(dim):
                 change[d] = 0
             for k in range(count):

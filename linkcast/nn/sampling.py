@@ -9,6 +9,10 @@ from torch.nn.functional import softplus
 from linkcast.graph.history import History
 from linkcast.nn.ops import Edges
 
+SLOTS_PER_LINK = 64
+"""Links are looked up in a hash table. On a large graph, one unlinked pair in this many shares a
+link's slot, and is never a negative."""
+
 
 def to_tensor(array: np.ndarray, device: torch.device) -> Tensor:
     """A float32 or int64 tensor on `device`."""
@@ -32,17 +36,17 @@ class LinkExamples:
         self.n = history.n
         linked = history.matrix(np.hstack([history.pairs, history.peek]), symmetric=False)
         rows, cols = linked.tocoo().coords
-        keys = np.r_[np.sort(rows.astype(np.int64) * self.n + cols), self.n**2]
-        self.keys = to_tensor(keys, device)
+        table = np.ones(min(self.n**2, SLOTS_PER_LINK * max(linked.nnz, 2**16) + 1), dtype=bool)
+        table[(rows.astype(np.int64) * self.n + cols) % len(table)] = False
+        self.unlinked = torch.from_numpy(table).to(device)
 
     def negatives(self, count: int) -> tuple[Tensor, Tensor]:
         """`count` pairs, and a weight for each: 0 if it is a link or a self-loop, else 1."""
         source, target = (
-            nodes[torch.randint(len(nodes), (count,), device=nodes.device)]
+            nodes.index_select(0, torch.randint(len(nodes), (count,), device=nodes.device))
             for nodes in (self.sources, self.targets)
         )
-        keys = source * self.n + target
-        unlinked = self.keys[torch.searchsorted(self.keys, keys)] != keys
+        unlinked = self.unlinked.index_select(0, (source * self.n + target) % len(self.unlinked))
         return torch.stack([source, target]), (unlinked & (source != target)).float()
 
 
