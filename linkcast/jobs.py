@@ -39,8 +39,9 @@ def run_jobs(
 ) -> Iterator[Result]:
     """`job(item, device)` for each item, in order.
 
-    `count` is the number of jobs in the whole task, finished ones included. It alone decides a
-    job's threads, and so its rounding: results do not depend on `workers`. `light` jobs are not
+    `count` is how many jobs of the whole task could run at once, finished ones included. It alone
+    decides a job's threads, and so its rounding: results do not depend on `workers`.
+    `light` jobs are not
     worth starting a process for, and `gpu` says that a job can use one.
     """
     from joblib import Parallel, cpu_count, delayed

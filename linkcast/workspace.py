@@ -67,8 +67,7 @@ _TUNE = {
         "artifacts/check/datasets/${item.dataset}.json",
         "artifacts/ingest/${item.dataset}",
     ],
-    "params": ["tune.search.${item.model}", "tune.trials", "tune.minutes"]
-    + ["tune.metric", "split", "node2vec", "text", "evaluate"],
+    "params": ["tune", "split", "node2vec", "text", "evaluate"],
     "outs": ["reports/${item.dataset}/${item.model}"],
 }
 

@@ -74,5 +74,5 @@ def test_bad_params_name_the_key(change, message):
 
 
 def test_an_unknown_model_gets_a_suggestion():
-    with pytest.raises(LinkcastError, match="no model 'dagrll'. Did you mean 'dagrl'"):
+    with pytest.raises(LinkcastError, match=r"no model 'dagrll'\. Did you mean 'dagrl'"):
         create_model("dagrll")

@@ -19,6 +19,9 @@ BATCH_TOKENS = 2048
 SHARD_TOKENS = 20_000
 """A shard is one job, and what an interrupted run can lose."""
 
+MAX_WORKERS = 8
+"""Each local worker holds a copy of the encoder."""
+
 CHARACTERS_PER_TOKEN = 40
 """Text beyond this many characters per kept token is cut before the tokenizer sees it."""
 
@@ -39,7 +42,7 @@ def embed_documents(
             tokens = tokenize([distinct[row] for row in missing], settings)
             shards = list(_shards(tokens))
             jobs = ((settings.model, [tokens[index] for index in shard]) for shard in shards)
-            results = run_jobs(encode, jobs, len(shards), compute, gpu=True)
+            results = run_jobs(encode, jobs, min(len(shards), MAX_WORKERS), compute, gpu=True)
             with tqdm(total=len(missing), desc="text", unit="doc", disable=None) as bar:
                 for shard, block in zip(shards, results, strict=True):
                     stored.put([distinct[missing[index]] for index in shard], block)

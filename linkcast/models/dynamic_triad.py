@@ -7,7 +7,7 @@ import scipy.sparse as sp
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, normalize, softplus
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize, pad, softplus
 
 from linkcast.features.idle import Fade, faded
 from linkcast.features.paths import damp
@@ -84,16 +84,19 @@ class Closure:
         drawn = wedges(self.graph, self.starts[rng.random(len(self.starts)) < 0.5], rng)
         if not drawn.size:
             return along.new_zeros(())
-        with torch.no_grad():
-            refusals = softplus(self.logits(along, bias, self.closed)).cpu().numpy()
-        chance = -np.expm1(-np.bincount(self.pair, refusals, self.closing.shape[1]))
         ends = np.sort(drawn[::2], axis=0)
         closes = among(ends, self.closing)
-        credit = np.zeros(len(closes))
-        at = np.searchsorted(to_keys(self.closing), to_keys(ends[:, closes]))
-        credit[closes] = 1 / chance[at].clip(1e-12)
+        # One slot past the closing pairs stands for all that stay open, and earns no credit.
+        slots = self.closing.shape[1]
+        at = np.where(closes, np.searchsorted(to_keys(self.closing), to_keys(ends)), slots)
+        with torch.no_grad():
+            refusals = softplus(self.logits(along, bias, self.closed)).double()
+            sums = refusals.new_zeros(slots).index_add(
+                0, to_tensor(self.pair, along.device), refusals
+            )
+            credit = pad(1 / (-torch.expm1(-sums)).clamp(min=1e-12), (0, 1)).float()
         logits = self.logits(along, bias, drawn)
-        blame = (logits.detach().sigmoid() * to_tensor(credit, along.device)).clamp(max=1)
+        blame = (logits.detach().sigmoid() * credit[to_tensor(at, along.device)]).clamp(max=1)
         return binary_cross_entropy_with_logits(logits, blame)
 
 

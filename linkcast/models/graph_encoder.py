@@ -11,6 +11,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from linkcast.features.content import node_content
+from linkcast.features.paths import damp
 from linkcast.graph.auc import auc
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, lookup
@@ -88,10 +89,7 @@ class EncoderNetwork(nn.Module):
 
 
 def damped(history: History) -> sp.csr_array:
-    """The cumulative graph with weights log2(1 + w), so that busy pairs do not drown the rest."""
-    graph = history.adjacency(weighted=True)
-    graph.data = np.log2(1 + graph.data)
-    return graph
+    return damp(history.adjacency(weighted=True))
 
 
 class EncoderModel(EmbeddingModel[EP]):

@@ -46,11 +46,12 @@ class PositionedGraph:
     smoothing: Tensor
     """Each edge's entry of D^-1/2 A D^-1/2."""
     chances: Tensor
-    """Each edge's chance of passing messages in a training step."""
+    """Each edge's chance of passing messages in a training step. It stays on the CPU."""
     positions: Tensor
 
     def thinned(self) -> Self:
         kept = (torch.rand_like(self.chances) < self.chances).nonzero().squeeze(1)
+        kept = kept.to(self.weights.device)
         edges = Edges(self.edges.rows[kept], self.edges.cols[kept], self.edges.n)
         return replace(self, edges=edges, weights=self.weights[kept])
 
@@ -123,13 +124,14 @@ class LSPEEncoder(Encoder):
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> PositionedGraph:
         p = self.params
-        arrays = (
-            graph.data[:, None],
-            balanced(graph).data[:, None],
-            message_chances(np.diff(graph.indptr), p.max_messages),
-            return_chances(graph, p.positions, p.probes),
+        chances = message_chances(np.diff(graph.indptr), p.max_messages)
+        return PositionedGraph(
+            edges=to_edges(graph, device),
+            weights=to_tensor(graph.data[:, None], device),
+            smoothing=to_tensor(balanced(graph).data[:, None], device),
+            chances=to_tensor(chances, torch.device("cpu")),
+            positions=to_tensor(return_chances(graph, p.positions, p.probes), device),
         )
-        return PositionedGraph(to_edges(graph, device), *(to_tensor(a, device) for a in arrays))
 
     def forward_with_penalty(self, x: Tensor, graph: PositionedGraph) -> tuple[Tensor, Tensor]:
         seen = graph.thinned() if self.training else graph

@@ -42,10 +42,7 @@ stages:
     - artifacts/check/datasets/${item.dataset}.json
     - artifacts/ingest/${item.dataset}
     params:
-    - tune.search.${item.model}
-    - tune.trials
-    - tune.minutes
-    - tune.metric
+    - tune
     - split
     - node2vec
     - text
