@@ -1,5 +1,6 @@
 """Fit the ranker's trees with LightGBM."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -17,7 +18,10 @@ ODDS = 30.0
 """The negatives' total weight is scaled to at most this many times the positives'."""
 
 FEW_LINKS = 6000
-"""With fewer distinct training links, splits are drawn at random, which overfits less."""
+"""With fewer distinct training links, two forests that overfit less are averaged: one with random
+thresholds, and one of trees with `SHALLOW` leaves."""
+
+SHALLOW = 5
 
 
 class BoostingParams(Settings):
@@ -61,7 +65,6 @@ def boost(found: list[Examples], params: BoostingParams, seed: int) -> Forest:
         "num_leaves": params.leaves,
         "lambda_l2": params.l2,
         "feature_fraction": 0.3,
-        "extra_trees": len(np.unique(keys[labels])) < FEW_LINKS,
         "max_bin": 127,
         "min_sum_hessian_in_leaf": 1.0,
         "max_delta_step": 3.0,
@@ -76,6 +79,13 @@ def boost(found: list[Examples], params: BoostingParams, seed: int) -> Forest:
         lightgbm.Dataset(x[:, rows].T, labels[rows], weight=weights[rows], init_score=start[rows])
         for rows in (~stops, stops)
     )
-    stop = lightgbm.early_stopping(25, verbose=False)
-    trees = lightgbm.train(options, learn, params.trees, valid_sets=[check], callbacks=[stop])
-    return Forest.of(trees.dump_model()["tree_info"])
+    kinds: list[dict] = [{}]
+    if len(np.unique(keys[labels])) < FEW_LINKS:
+        kinds = [{"extra_trees": True}, {"num_leaves": min(params.leaves, SHALLOW)}]
+    trees = []
+    for kind in kinds:
+        stop = lightgbm.early_stopping(25, verbose=False)
+        fitted = lightgbm.train(options | kind, learn, params.trees, [check], callbacks=[stop])
+        trees += fitted.dump_model()["tree_info"]
+    forest = Forest.of(trees)
+    return replace(forest, value=forest.value / len(kinds))
