@@ -2,8 +2,9 @@
 
 import numpy as np
 import scipy.sparse as sp
+from numba import get_num_threads
 
-from linkcast.compiled import CHUNKS, kernel, parallel_kernel, prange
+from linkcast.compiled import kernel, parallel_kernel, prange
 from linkcast.features.paths import Hop, push
 
 SCORES_AT_ONCE = 8_000_000
@@ -26,7 +27,7 @@ def top_product(
     ]
     nodes, values = _blank(len(sources), k)
     arrays = [array for hop in hops for array in (hop.indptr, hop.indices, hop.values)]
-    _top_rows(*arrays[:-1], sources.astype(np.int64), nodes, values)
+    _top_rows(*arrays[:-1], sources.astype(np.int64), get_num_threads(), nodes, values)
     return _as_matrix(sources, nodes, values, n)
 
 
@@ -50,9 +51,9 @@ def _blank(rows: int, k: int) -> tuple[np.ndarray, np.ndarray]:
 def _as_matrix(sources: np.ndarray, nodes: np.ndarray, values: np.ndarray, n: int) -> sp.csr_array:
     """`sources` rise, so the rows are already in order."""
     found = values > 0
-    counts = np.zeros(n + 1, dtype=np.int64)
+    counts = np.zeros(n + 1, dtype=sp.get_index_dtype(maxval=nodes.size))
     counts[sources + 1] = found.sum(axis=1)
-    return sp.csr_array((values[found], nodes[found], counts.cumsum()), shape=(n, n))
+    return sp.csr_array((values[found], nodes[found], counts.cumsum(out=counts)), shape=(n, n))
 
 
 @kernel
@@ -88,14 +89,15 @@ def _top_rows(
     skip_ptr: np.ndarray,
     skip_nodes: np.ndarray,
     sources: np.ndarray,
+    chunks: int,
     nodes: np.ndarray,
     values: np.ndarray,
 ) -> None:
     n = len(left_ptr) - 1
-    for chunk in prange(CHUNKS):
+    for chunk in prange(chunks):
         middle, sums = np.zeros((n, 1)), np.zeros((n, 1))
         reached, marked = np.empty(n + 1, np.int32), np.zeros(n, np.uint8)
-        for row in range(np.int64(chunk), len(sources), CHUNKS):
+        for row in range(np.int64(chunk), len(sources), chunks):
             source = sources[row]
             for at in range(left_ptr[source], left_ptr[source + 1]):
                 middle[left_nodes[at], 0] = left_values[at, 0]

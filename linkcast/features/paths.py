@@ -12,8 +12,9 @@ from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
+from numba import get_num_threads
 
-from linkcast.compiled import CHUNKS, kernel, parallel_kernel, prange
+from linkcast.compiled import kernel, parallel_kernel, prange
 from linkcast.graph.pairs import Pairs
 
 
@@ -28,8 +29,12 @@ class Hop:
     @classmethod
     def of(cls, matrix: sp.csr_array, *channels: np.ndarray) -> Self:
         """The matrix's own values, or else `channels`, each lined up with `matrix.data`."""
-        values = np.stack(channels or [matrix.data], axis=1).astype(np.float32)
-        return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), values)
+        values = np.stack(channels, axis=1) if channels else matrix.data.reshape(-1, 1)
+        return cls(
+            matrix.indptr.astype(np.int64),
+            np.ascontiguousarray(matrix.indices, dtype=np.int32),
+            np.ascontiguousarray(values, dtype=np.float32),
+        )
 
     @cached_property
     def transposed(self) -> "Hop":
@@ -62,37 +67,30 @@ class Chain:
         starts = np.flatnonzero(np.r_[True, sources[1:] != sources[:-1], True])
         out = np.zeros((len(order), len(self.indptr) - 2, self.values.shape[1]), np.float32)
         if len(order):
-            _sums(self.indptr, self.indices, self.values, sources, targets, starts, order, out)
+            matrices, queries = (
+                (self.indptr, self.indices, self.values),
+                (sources, targets, starts, order),
+            )
+            _sums(matrices, queries, get_num_threads(), out)
         return out
 
 
 @parallel_kernel
-def _sums(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    sources: np.ndarray,
-    targets: np.ndarray,
-    starts: np.ndarray,
-    order: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    for chunk in prange(CHUNKS):
-        _sums_of_chunk(indptr, indices, values, sources, targets, starts, order, out, chunk)
+def _sums(matrices: tuple, queries: tuple, chunks: int, out: np.ndarray) -> None:
+    """A chunk per thread, since each needs scratch for every node. No sum spans two chunks."""
+    indptr, indices, values = matrices
+    sources, targets, starts, order = queries
+    for chunk in prange(chunks):
+        own = sources, targets, starts, order
+        _sums_of_chunk((indptr, indices, values), own, np.int64(chunk), chunks, out)
 
 
 @kernel
 def _sums_of_chunk(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    sources: np.ndarray,
-    targets: np.ndarray,
-    starts: np.ndarray,
-    order: np.ndarray,
-    out: np.ndarray,
-    chunk: int,
+    matrices: tuple, queries: tuple, chunk: int, chunks: int, out: np.ndarray
 ) -> None:
+    indptr, indices, values = matrices
+    sources, targets, starts, order = queries
     hops, n, channels = len(indptr) - 1, indptr.shape[1] - 1, values.shape[1]
     if chunk >= len(starts) - 1:
         return
@@ -100,7 +98,7 @@ def _sums_of_chunk(
     now, following = np.zeros((n, channels)), np.zeros((n, channels))
     reached, reached_next = np.empty(n + 1, np.int32), np.empty(n + 1, np.int32)
     marked = np.zeros(n, np.uint8)
-    for group in range(np.int64(chunk), len(starts) - 1, CHUNKS):
+    for group in range(chunk, len(starts) - 1, chunks):
         first, last = starts[group], starts[group + 1]
         reached[0], count = sources[first], 1
         for c in range(channels):

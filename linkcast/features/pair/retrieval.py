@@ -8,8 +8,8 @@ from linkcast.features.pair.table import PairTable
 from linkcast.features.paths import scale_rows
 from linkcast.graph.pairs import Pairs, distinct
 
-BEAM = 150
-"""Three-step paths go on from only this many of the nodes that two steps reach."""
+BEAM = 4
+"""Three-step paths go on from only this many times `width` of the nodes that two steps reach."""
 
 
 class Retrieval:
@@ -23,6 +23,7 @@ class Retrieval:
         self.first = graph
         self.onward = near.onward(graph, near.share**0.5)
         self.modest = scale_rows(self.onward.T.tocsr(), near.share**0.75).T.tocsr()
+        self.busy = scale_rows(self.onward.T.tocsr(), near.degree**0.5).T.tocsr()
         self.votes = table.alike[0].similar.power(2)
         self.voters = self.votes.T.tocsr()
         popularity = history.matrix(history.links.pairs, 0.4**age, symmetric=False).sum(axis=0)
@@ -36,11 +37,12 @@ class Retrieval:
         def top(left: sp.csr_array, right: sp.csr_array, share: float = 1) -> sp.csr_array:
             return top_product(left, right, sources, int(width * share), known)
 
-        two = top_product(self.first, near.allocation, sources, BEAM)
+        two = top_product(self.first, near.allocation, sources, BEAM * width)
         found = [
             top(self.first, self.onward),
             top(self.first, self.modest, 0.5),
-            top(two, self.onward),
+            top(self.first, self.busy),
+            top(two, self.onward, 2),
             top(two, self.modest, 0.5),
             top(self.votes, self.onward, 0.5),
             top(self.first, self.voters, 0.5),
@@ -53,7 +55,7 @@ class Retrieval:
             rows, cols = near.graph[sources].tocoo().coords
             pairs.append(np.stack([sources[rows], cols]))
         # Enough popular nodes to fill the list even of a source that is linked to the first ones.
-        counts = np.minimum(width // 2 + near.degree[sources].astype(int), len(self.popular))
+        counts = np.minimum(width + near.degree[sources].astype(int), len(self.popular))
         places = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
         pairs.append(np.stack([np.repeat(sources, counts), self.popular[places]]))
         return distinct(*pairs)
