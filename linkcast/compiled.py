@@ -55,7 +55,7 @@ def parallel_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @kernel
-def share(total: int, chunk: int) -> tuple[int, int]:
+def share(total: int, chunk: int) -> tuple[np.int64, np.int64]:
     """The start and stop of one of `CHUNKS` equal parts of range(total)."""
     return total * np.int64(chunk) // CHUNKS, total * (np.int64(chunk) + 1) // CHUNKS
 

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 class ComputeSettings(Settings):
     """Where work runs. Changing it reruns nothing."""
 
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     workers: PositiveInt | Literal["auto"] | Annotated[str, Field(pattern=r"^ray:\S+$")] = "auto"
     """A number of local processes, `auto` (one per core, or per GPU), or `ray:HOST:PORT`."""
 

@@ -16,24 +16,26 @@ PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.
 
 PIPELINES = ("dagrl", "dadsat", "tune")
 COPIED = ("params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", ".gitattributes")
-_FEATURES = ("check", "download", "ingest", "snapshots", "text", "node2vec")
+_READING = ("check", "download", "ingest")
 _PREDICTING = ("choose", "predict")
 
 
-def derive_pipeline(pipeline: str | None, installed: bool) -> str:
-    """The dvc.yaml of a workspace (`pipeline` is None) or of one of `PIPELINES`."""
+def derive_pipeline(pipeline: str | None, checkout: bool) -> str:
+    """The dvc.yaml of a workspace (`pipeline` is None) or of one of `PIPELINES`, which may lie
+    in the project's own `checkout`."""
     yaml = YAML(typ="safe")
     stages: dict[str, Any] = yaml.load(PROJECT / "dvc.yaml")["stages"]
     if pipeline == "tune":
-        stages = {name: stages[name] for name in _FEATURES[:3]} | {"train_tune": _TUNE}
+        stages = {name: stages[name] for name in _READING} | {"train_tune": _TUNE}
     elif pipeline:
         report = stages.pop("report")
         report["deps"] = [dep.replace("/examples", "/sweeps") for dep in report["deps"]]
         stages = {name: stage for name, stage in stages.items() if name not in _PREDICTING}
         stages |= {"train_sweep": _SWEEP, "report": report}
-    code = ["../../linkcast", "../../stages"] if pipeline else ["linkcast", "stages"]
-    stages["check"]["deps"] = ["params.yaml", *([] if installed else code)]
-    start = "python -m linkcast.stages." if installed else "PYTHONPATH=../.. python -m stages."
+    code = ["../../linkcast", "../../stages"] if checkout else []
+    stages["check"]["deps"] = ["params.yaml", *code]
+    start = "python -m stages." if _PACKAGE.parent == PROJECT else "python -m linkcast.stages."
+    start = f"PYTHONPATH=../.. {start}" if checkout else start
     for name, stage in stages.items():
         stages[name] = stage | {"cmd": stage["cmd"].replace("python -m stages.", start)}
     yaml.default_flow_style, yaml.width = False, 200
@@ -41,8 +43,9 @@ def derive_pipeline(pipeline: str | None, installed: bool) -> str:
     yaml.representer.ignore_aliases = lambda _: True
     text = io.StringIO()
     yaml.dump({"stages": stages}, text)
-    maker = "`linkcast init`" if installed else "`make pipelines`"
-    return f"# Made by {maker} from linkcast's own dvc.yaml. Edit params.yaml instead.\n{text.getvalue()}"
+    maker = "`make pipelines`" if checkout else "`linkcast init`"
+    heading = f"# Made by {maker} from linkcast's own dvc.yaml. Edit params.yaml instead."
+    return f"{heading}\n{text.getvalue()}"
 
 
 _SWEEP = {
@@ -76,17 +79,11 @@ def create_workspace(folder: Path) -> list[Path]:
     """Write the configuration into `folder`, and return the files that were there and are kept."""
     if folder.is_file():
         raise LinkcastError(f"{folder} is a file. Name a folder.")
-    installed = _PACKAGE.parent != PROJECT
-    if not installed:
-        raise LinkcastError(
-            "This linkcast runs from a checkout, which is a workspace already. To make another, "
-            "install it first with `pip install .`"
-        )
     datasets = [f"datasets/{path.name}" for path in sorted((PROJECT / "datasets").glob("*.yaml"))]
     copied = [*COPIED, *datasets, *(f"pipelines/{name}/params.yaml" for name in PIPELINES)]
     files = {name: (PROJECT / name).read_text(encoding="utf-8") for name in copied}
-    files |= {f"pipelines/{name}/dvc.yaml": derive_pipeline(name, installed) for name in PIPELINES}
-    files |= {"dvc.yaml": derive_pipeline(None, installed)}
+    files |= {f"pipelines/{name}/dvc.yaml": derive_pipeline(name, False) for name in PIPELINES}
+    files |= {"dvc.yaml": derive_pipeline(None, False)}
     files |= {".gitignore": "artifacts/\nreports/\ndvc_plots/\n__pycache__/\n"}
     kept = [
         folder / name for name in files if (folder / name).exists() or (folder / name).is_symlink()
@@ -106,4 +103,4 @@ def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess:
 
 if __name__ == "__main__":
     for name in PIPELINES:
-        (PROJECT / "pipelines" / name / "dvc.yaml").write_text(derive_pipeline(name, False))
+        (PROJECT / "pipelines" / name / "dvc.yaml").write_text(derive_pipeline(name, True))

@@ -42,8 +42,8 @@ def check(params: Params) -> None:
     code["report"] |= set(templates)
     watched = {path for spec in specs.values() if (path := named_dataset(spec.source or ""))}
     watched |= {_source(model) for model in models.values()}
-    if STAGES.parent == PACKAGE:  # an installed copy, which dvc.yaml cannot list as a dependency
-        watched |= {*PACKAGE.rglob("*.py"), *templates}
+    if not PACKAGE.parent.samefile("."):  # a workspace's dvc.yaml cannot list the code's place
+        watched |= set().union(*code.values(), PACKAGE.rglob("*.py"))
 
     with atomic(CHECKED) as draft:
         for name, spec in specs.items():

@@ -1,4 +1,4 @@
-"""Tune one model on one dataset, then measure the default and the tuned params on held-out links."""
+"""Tune one model on one dataset, then measure the given and the tuned params on held-out links."""
 
 import hashlib
 import json

@@ -36,7 +36,8 @@ def test_a_folder_uses_only_those_above_it():
 
 @pytest.mark.parametrize("stage", ["check", "train", "report"])
 def test_the_hashed_code_covers_the_real_imports(stage):
-    code = f"import sys, stages.{stage}; print(*(getattr(m, '__file__', '') for m in list(sys.modules.values())), sep='\\n')"
+    files = "[vars(module).get('__file__') for module in list(sys.modules.values())]"
+    code = f"import sys, stages.{stage}; print(*{files}, sep='\\n')"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).splitlines()
     ours = {Path(file) for file in loaded if file.startswith((str(PACKAGE), str(ROOT / "stages")))}
     assert len(ours) > 10

@@ -13,7 +13,7 @@ class EvaluateSettings(Settings):
     max_pairs: PositiveInt = 5_000_000
     """Ranking samples its queries if scoring all their candidates would take more pairs."""
     hits: tuple[PositiveInt, ...] = (1, 10, 50)
-    bootstrap: int = Field(1000, ge=100)
+    bootstrap: int = Field(default=1000, ge=100)
     """Resamples for the interval against the best model."""
     paper_folds: PositiveInt = 10
     """Under `paper` on temporal data: how often the classifier is fitted on the target."""

@@ -160,7 +160,7 @@ def push(
         for at in range(low, high):
             other = np.uint32(indices[at])
             reached[count] = other
-            count += 1 - np.int64(marked[other])
+            count += marked[other] == 0
             marked[other] = 1
         for c in range(values.shape[1]):
             mass = now[node, c]

@@ -11,7 +11,7 @@ class WalkSettings(Settings):
     dim: PositiveInt = 128
     walks: PositiveInt = 10
     """Walks from each node."""
-    length: int = Field(80, ge=2)
+    length: int = Field(default=80, ge=2)
     window: PositiveInt = 10
     negatives: PositiveInt = 5
     epochs: PositiveInt = 1
@@ -19,11 +19,11 @@ class WalkSettings(Settings):
 
 
 class Node2VecSettings(WalkSettings):
-    p: float = Field(1.0, ge=0.01, le=100)
-    q: float = Field(1.0, ge=0.01, le=100)
+    p: float = Field(default=1.0, ge=0.01, le=100)
+    q: float = Field(default=1.0, ge=0.01, le=100)
 
 
 class TextSettings(Settings):
     model: str = "distilbert/distilbert-base-uncased"
     """A Hugging Face name, or a folder."""
-    max_tokens: int = Field(128, ge=3, le=512)
+    max_tokens: int = Field(default=128, ge=3, le=512)

@@ -87,6 +87,6 @@ class HeldOut:
             protocols=tuple(facts.pop("protocols")),
             historical=historical,
             rivals=rivals,
-            **read_columns(folder / "rivals.parquet"),
+            rival_of=read_columns(folder / "rivals.parquet")["rival_of"],
             **facts,
         )

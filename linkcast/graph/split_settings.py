@@ -13,7 +13,7 @@ class SplitSettings(Settings):
     """All that shapes the folds."""
 
     protocol: Literal["strict", "paper", "both"] = "strict"
-    seeds: tuple[NonNegativeInt, ...] = Field((0, 1, 2), min_length=1)
+    seeds: tuple[NonNegativeInt, ...] = Field(default=(0, 1, 2), min_length=1)
     test: Share = 0.3
     """Static data: the share of distinct pairs that is held out."""
     validation: Share = 0.1

@@ -28,7 +28,7 @@ class BoostingParams(Settings):
     trees: PositiveInt = 600
     """At most: boosting stops early."""
     lr: PositiveFloat = 0.08
-    leaves: int = Field(31, ge=2, le=255)
+    leaves: int = Field(default=31, ge=2, le=255)
     l2: Annotated[float, Field(ge=0)] = 20.0
 
 

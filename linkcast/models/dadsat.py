@@ -16,7 +16,7 @@ from linkcast.nn.layers import DotProductAttention
 class DADSATParams(SelfAttentionParams):
     text: bool = True
     """False learns a table in place of the text and attributes."""
-    skip: int = Field(3, ge=0, le=3)
+    skip: int = Field(default=3, ge=0, le=3)
     """The paper's lambda. 0 switches the recursive skip off."""
 
 

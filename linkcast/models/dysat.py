@@ -16,7 +16,7 @@ from linkcast.nn.layers import DotProductAttention, xavier
 
 class DySATParams(SelfAttentionParams):
     lr: PositiveFloat = 0.01
-    widths: tuple[PositiveInt, ...] = Field((128,), min_length=1)
+    widths: tuple[PositiveInt, ...] = Field(default=(128,), min_length=1)
     """Of the structural sub-layers. The one temporal layer has the last width and heads."""
     heads: tuple[PositiveInt, ...] = (16,)
 

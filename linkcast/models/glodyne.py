@@ -15,7 +15,7 @@ from linkcast.models.embedding import EmbeddingModel
 
 
 class GloDyNEParams(WalkSettings):
-    alpha: float = Field(0.1, gt=0, le=1)
+    alpha: float = Field(default=0.1, gt=0, le=1)
     """The share of nodes that start walks at each step after the first, besides the new ones."""
     fade: Fade = 0.7
 

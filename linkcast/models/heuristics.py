@@ -72,7 +72,7 @@ class ResourceAllocation(CommonNeighbors):
 
 class KatzParams(Settings):
     beta: Annotated[float, Field(gt=0, lt=1)] = 0.005
-    length: int = Field(4, ge=2, le=10)
+    length: int = Field(default=4, ge=2, le=10)
     """The longest walk that is counted."""
 
 

@@ -28,7 +28,7 @@ class RankerParams(BoostingParams):
     negatives: PositiveInt = 8
     """Draws per training link."""
     text: bool = True
-    candidates: int = Field(80, ge=2)
+    candidates: int = Field(default=80, ge=2)
     """For top-k: how many nodes each way of looking offers, for every ten asked for."""
 
 

@@ -29,10 +29,10 @@ class SEALParams(TrainingParams):
     epochs: PositiveInt = 25
     patience: PositiveInt = 8
     validate_every: PositiveInt = 1
-    hops: int = Field(2, ge=1, le=5)
-    max_neighbours: int = Field(50, ge=1, le=1000)
+    hops: int = Field(default=2, ge=1, le=5)
+    max_neighbours: int = Field(default=50, ge=1, le=1000)
     """A subgraph takes at most this many common neighbours, and as many others of each end."""
-    max_outer: int = Field(30, ge=1, le=1000)
+    max_outer: int = Field(default=30, ge=1, le=1000)
     """It takes at most this many nodes from each later hop."""
     max_links: PositiveInt = 1500
     """An epoch draws at most this many links, and as many negatives. So does validation, once."""
@@ -40,7 +40,7 @@ class SEALParams(TrainingParams):
     """Links, each with a negative."""
     width: PositiveInt = 32
     layers: PositiveInt = 3
-    kept: float = Field(0.6, gt=0, le=1)
+    kept: float = Field(default=0.6, gt=0, le=1)
     """SortPooling keeps as many nodes as this quantile of the training subgraphs' sizes."""
     dropout: Dropout = 0.5
 

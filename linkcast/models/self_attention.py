@@ -37,7 +37,7 @@ class SelfAttentionParams(WalkLossParams):
     lr: PositiveFloat = 0.001
     weight_decay: NonNegativeFloat = 5e-4
     negative_weight: PositiveFloat = 0.1
-    widths: tuple[PositiveInt, ...] = Field((256, 128), min_length=1)
+    widths: tuple[PositiveInt, ...] = Field(default=(256, 128), min_length=1)
     """Of the structural sub-layers, and of the temporal ones. The last is the embedding size."""
     heads: tuple[PositiveInt, ...] = (16, 8)
     structural_dropout: Dropout = 0.1
@@ -46,7 +46,7 @@ class SelfAttentionParams(WalkLossParams):
     max_batches: PositiveInt = 1
     """Batches grow beyond `batch_size` nodes so that an epoch has no more than this many."""
     max_nodes: PositiveInt | None = None
-    """More tokens than this train in neighbour-sampled batches. By default, what fits the device."""
+    """More tokens train in neighbour-sampled batches. By default, what fits the device."""
     update_share: NonNegativeFloat = 1.0
     """Training goes on with the validation links for this share of the epochs it had needed."""
     fade: Fade = 0.7

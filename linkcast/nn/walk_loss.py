@@ -15,7 +15,7 @@ from linkcast.nn.sampling import to_tensor
 
 class WalkLossParams(TrainingParams):
     walks: PositiveInt = 10
-    length: int = Field(40, ge=2)
+    length: int = Field(default=40, ge=2)
     window: PositiveInt = 10
     contexts: PositiveInt = 10
     """Positive pairs drawn for each anchor in each batch."""

@@ -17,7 +17,10 @@ pytestmark = pytest.mark.xdist_group("faults")
 
 PARAMS = small_params(dagrl={"epochs": 60, "patience": 60, "width": 8}, ranker={"text": False})
 PARAMS["split"]["steps"] = 2
-TRAIN = "import runpy, sys; sys.argv = ['', 'g', 'dagrl']; runpy.run_module('stages.train', None, '__main__')"
+TRAIN = (
+    "import runpy, sys; sys.argv = ['', 'g', 'dagrl']; "
+    "runpy.run_module('stages.train', None, '__main__')"
+)
 EAGER = "from linkcast.nn import loop; loop.CHECKPOINT_SECONDS = -1; "
 COUNT_EPOCHS = (
     "from linkcast.nn import loop; real = loop._epoch; "
@@ -44,7 +47,10 @@ def test_another_hash_seed_and_worker_count_give_the_same_bytes(space, tmp_path)
 
 def kill_in_the_second_fold(space):
     """Start training, and kill it as soon as its second fold has written a checkpoint."""
-    hang = "real = loop._save; loop._save = lambda p, *a: (real(p, *a), 'step5' in str(p) and input()); "
+    hang = (
+        "real = loop._save; "
+        "loop._save = lambda p, *a: (real(p, *a), 'step5' in str(p) and input()); "
+    )
     command = [sys.executable, "-c", EAGER + hang + TRAIN]
     cache = Path(space.environment["LINKCAST_CACHE"])
     with subprocess.Popen(

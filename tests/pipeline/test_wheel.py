@@ -94,5 +94,5 @@ def test_tuning_prints_its_params_and_goes_on_where_it_stopped(space):
 
 @pytest.mark.parametrize("name", PIPELINES)
 def test_the_checkouts_pipelines_are_derived_from_its_dvc_yaml(name):
-    made = derive_pipeline(name, installed=False)
+    made = derive_pipeline(name, checkout=True)
     assert (ROOT / "pipelines" / name / "dvc.yaml").read_text() == made, "run `make pipelines`"
