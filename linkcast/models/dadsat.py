@@ -66,7 +66,7 @@ class DADSATNetwork(nn.Module):
 
 class DADSAT(SelfAttentionModel[DADSATParams]):
     Params = DADSATParams
-    citation = "DADSAT: deep attributed dynamic self-attention network"
+    citation = "DADSAT, doi:10.1007/s41060-022-00376-3"
 
     @property
     def needs(self) -> frozenset[str]:
