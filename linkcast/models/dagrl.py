@@ -58,8 +58,8 @@ class Fusion(nn.Module):
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         local, overall = (view(x, edges) for view in self.views)
         # The softmax of two scores is the sigmoid of their difference.
-        lead = (self.project(local).tanh() - self.project(overall).tanh()) @ self.query
-        return torch.lerp(overall, local, lead.sigmoid())
+        one, other = (self.project(view).tanh_() @ self.query for view in (local, overall))
+        return torch.addcmul(overall, (one - other).sigmoid(), local - overall)
 
 
 class DAGRL(PairNetworkModel[DAGRLParams]):

@@ -94,47 +94,83 @@ def additive(
 
 @parallel_kernel
 def additive_slopes(
-    indptr: np.ndarray,
-    order: np.ndarray,
-    cuts: np.ndarray,
-    others: np.ndarray,
+    rows: np.ndarray,
+    cols: np.ndarray,
     grad: np.ndarray,
-    own: np.ndarray,
-    x: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
     slope: np.float32,
+    threads: int,
     out: np.ndarray,
 ) -> None:
-    """out[row] = the sum over its edges of grad[edge] * leaky_relu'(own[row] + x[other])."""
-    heads, channels = x.shape[1:]
-    for chunk in prange(CHUNKS):
-        for row in range(cuts[chunk], cuts[chunk + 1]):
-            for head in range(heads):
-                for c in range(channels):
-                    out[row, head, c] = 0
-            for at in range(indptr[row], indptr[row + 1]):
-                edge = order[at]
-                other = others[edge]
-                for head in range(heads):
-                    steep = grad[edge, head]
-                    flat = steep * slope
-                    for c in range(channels):
-                        value = own[row, head, c] + x[other, head, c]
-                        out[row, head, c] += steep if value > 0 else flat
+    """Add grad[edge] * leaky_relu'(a[row] + b[col]) to out[0, row] and to out[1, col].
+
+    Threads share out the heads, or the channels of a single head, so the edges need no sorting.
+    """
+    heads, channels = a.shape[1:]
+    by_head = min(threads, heads)
+    by_channel = max(1, min(threads // by_head, channels // 32))
+    for task in prange(by_head * by_channel):
+        i, j = divmod(np.int64(task), by_channel)
+        first, last = heads * i // by_head, heads * (i + 1) // by_head
+        low, high = channels * j // by_channel, channels * (j + 1) // by_channel
+        # A thread adds up in arrays of its own: neighbouring cache lines would be fought over.
+        own = np.zeros((2, len(a), last - first, high - low), dtype=np.float32)
+        _add_slopes(rows, cols, grad, a, b, slope, first, low, own[0], own[1])
+        _place(own, first, low, out)
+
+
+@kernel
+def _add_slopes(
+    rows: np.ndarray,
+    cols: np.ndarray,
+    grad: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    slope: np.float32,
+    first: int,
+    low: int,
+    of_a: np.ndarray,
+    of_b: np.ndarray,
+) -> None:
+    for edge in range(len(rows)):
+        row, col = np.uint64(rows[edge]), np.uint64(cols[edge])
+        for own in range(of_a.shape[1]):
+            head = np.uint64(first + own)
+            steep = grad[edge, head]
+            flat = steep * slope
+            for c in range(of_a.shape[2]):
+                at = np.uint64(low + c)
+                term = steep if a[row, head, at] + b[col, head, at] > 0 else flat
+                of_a[row, own, c] += term
+                of_b[col, own, c] += term
+
+
+@kernel
+def _place(own: np.ndarray, first: int, low: int, out: np.ndarray) -> None:
+    for end in range(2):
+        for node in range(own.shape[1]):
+            for head in range(own.shape[2]):
+                for c in range(own.shape[3]):
+                    out[end, node, np.uint64(first + head), np.uint64(low + c)] = own[
+                        end, node, head, c
+                    ]
 
 
 @parallel_kernel
-def row_max(
+def below_row_max(
     indptr: np.ndarray, order: np.ndarray, cuts: np.ndarray, values: np.ndarray, out: np.ndarray
 ) -> None:
-    """out[edge] = the largest value in the edge's row, for each head."""
+    """out[edge] = values[edge] less the largest value in the edge's row, for each head."""
     for chunk in prange(CHUNKS):
         for row in range(cuts[chunk], cuts[chunk + 1]):
             for head in range(values.shape[1]):
                 top = np.float32(-3e38)
                 for at in range(indptr[row], indptr[row + 1]):
-                    top = max(top, values[order[at], head])
+                    top = max(top, values[np.uint64(order[at]), head])
                 for at in range(indptr[row], indptr[row + 1]):
-                    out[order[at], head] = top
+                    edge = np.uint64(order[at])
+                    out[edge, head] = values[edge, head] - top
 
 
 @parallel_kernel
@@ -147,6 +183,6 @@ def row_sum(
             for head in range(values.shape[1]):
                 total = np.float32(0)
                 for at in range(indptr[row], indptr[row + 1]):
-                    total += values[order[at], head]
+                    total += values[np.uint64(order[at]), head]
                 for at in range(indptr[row], indptr[row + 1]):
-                    out[order[at], head] = total
+                    out[np.uint64(order[at]), head] = total

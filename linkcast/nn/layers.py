@@ -31,7 +31,8 @@ def drop(x: Tensor, rate: float, training: bool) -> Tensor:
         return x
     words = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device)
     noise = words.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
-    return x * noise.ge_(cut).to(x.dtype).mul_(256 / (256 - cut))
+    kept = noise.ge_(cut).to(x.dtype).mul_(256 / (256 - cut))
+    return x * kept if x.requires_grad else kept.mul_(x)
 
 
 class GATv2(nn.Module):
@@ -68,8 +69,10 @@ class GIN(nn.Module):
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         weights = x.new_ones(len(edges.rows)) if edges.values is None else edges.values
+        first, activation, second = self.mlp
+        x = x @ first.weight.T  # the sum commutes with it, and is then taken over fewer columns
         summed = weighted_sum(edges, weights.unsqueeze(1), x.unsqueeze(1)).squeeze(1)
-        return self.mlp(torch.addcmul(summed, 1 + self.eps, x))
+        return second(activation(torch.addcmul(summed, 1 + self.eps, x).add_(first.bias)))
 
 
 class StructuralAttention(nn.Module):
@@ -129,9 +132,10 @@ class PairMLP(nn.Module):
         return self.first(z).unsqueeze(1), self.second(z).unsqueeze(1)
 
     def logits(self, halves: tuple[Tensor, Tensor], pairs: Tensor) -> Tensor:
+        u, v = pairs
         if self.symmetric:
-            pairs = torch.cat([pairs, pairs.flip(0)], dim=1)
-        edges = Edges(pairs[0], pairs[1], len(halves[0]))
+            u, v = torch.cat([u, v]), torch.cat([v, u])
+        edges = Edges(u, v, len(halves[0]))
         logits = edge_additive(edges, *halves, self.out.weight, 0.0).squeeze(1) + self.out.bias
         return logits.view(2, -1).mean(0) if self.symmetric else logits
 

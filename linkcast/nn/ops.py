@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numba import get_num_threads
 from torch import Tensor
 from torch.autograd import Function
 from torch.nn.functional import leaky_relu
@@ -148,18 +149,18 @@ class _Additive(Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         a, b, vector = ctx.saved_tensors
-        of_a = _run(kernels.additive_slopes, a.shape, *ctx.edges.by_row, grad, a, b, ctx.slope)
-        of_b = _run(kernels.additive_slopes, b.shape, *ctx.edges.by_col, grad, b, a, ctx.slope)
+        given = (ctx.edges.rows, ctx.edges.cols, grad, a, b, ctx.slope, get_num_threads())
+        sums = _run(kernels.additive_slopes, (2, *a.shape), *given)
         # leaky_relu(s) = s * leaky_relu'(s), so the vector's gradient needs no pass over edges.
-        of_vector = (of_a * a).sum(0) + (of_b * b).sum(0)
-        return None, of_a.mul_(vector), of_b.mul_(vector), of_vector, None
+        of_vector = (sums[0] * a).addcmul_(sums[1], b).sum(0)
+        return None, *sums.mul_(vector), of_vector, None
 
 
 class _Softmax(Function):
     @staticmethod
     def forward(ctx: Any, edges: Edges, scores: Tensor) -> Tensor:
         ctx.rows = edges.by_row[:3]
-        raised = (scores - _run(kernels.row_max, scores.shape, *ctx.rows, scores)).exp_()
+        raised = _run(kernels.below_row_max, scores.shape, *ctx.rows, scores).exp_()
         shares = raised.div_(_run(kernels.row_sum, scores.shape, *ctx.rows, raised))
         ctx.save_for_backward(shares)
         return shares
