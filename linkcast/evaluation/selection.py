@@ -14,5 +14,12 @@ def validation_score(folds: list[dict[str, Any]], metric: str = "mrr") -> float:
 
 
 def best_model(folds: Mapping[str, list[dict[str, Any]]]) -> str:
-    """The model with the best validation MRR; then AUC, then the order given, break ties."""
-    return max(folds, key=lambda name: [validation_score(folds[name], m) for m in ("mrr", "auc")])
+    """The model with the highest validation MRR x (2 AUC - 1); the first, if several tie.
+
+    MRR alone is noisy, and blind to a model that has nothing to say about most links.
+    """
+
+    def merit(name: str) -> float:
+        return validation_score(folds[name], "mrr") * (2 * validation_score(folds[name], "auc") - 1)
+
+    return max(folds, key=merit)

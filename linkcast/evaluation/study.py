@@ -24,7 +24,7 @@ class Comparison:
     profile: dict[str, Any]
     """What `graph.snapshots.profile` returned."""
     best: str
-    """The model with the best validation MRR."""
+    """The model that validated best."""
     results: pd.DataFrame
     """metric, mean, std, folds, chance. For auc and mrr also difference (from the best model),
     low and high (its 95% interval) and verdict: best, tie, behind or ahead."""

@@ -9,17 +9,16 @@ import numpy as np
 from linkcast.features.classifier import PairClassifier
 from linkcast.graph.auc import auc
 from linkcast.graph.history import History
-from linkcast.graph.pairs import Labelled, Pairs, among
-from linkcast.graph.splits import arrivals, with_negatives
+from linkcast.graph.pairs import Labelled, Pairs
+from linkcast.graph.splits import with_negatives
 from linkcast.models.base import Model, P, State
 
 
 class EmbeddingModel(Model[P]):
     """Subclasses give `embed` and `extend`; the classifier is fitted here.
 
-    In `fit` the classifier learns the history's own latest links. In `update` it learns from the
-    old vectors which links arrived since, and is then applied to the new vectors. So `extend`
-    must keep the space that `embed` made: warm-start or align.
+    The classifier always learns the history's latest links from the very vectors that it will
+    read. One carried over from before `update` would meet vectors that have since moved.
     """
 
     threshold = 0.0  # the classifier is balanced, and `update` fits it again
@@ -38,8 +37,7 @@ class EmbeddingModel(Model[P]):
 
     def fit(self, history: History, validation: Labelled) -> None:
         self.history = history
-        latest = history.snapshot(int(history.links.step[-1])).pairs
-        self._examples = with_negatives(history, latest, latest, self.rng)
+        self._examples = self._latest_links()
         self._validation = validation
         self.z = self.embed(history, validation).astype(np.float32)
         self.classifier = self._classify(self.z, self._examples)
@@ -50,16 +48,13 @@ class EmbeddingModel(Model[P]):
         return auc(self._validation.labels, classifier.score(z, self._validation.pairs))
 
     def update(self, history: History) -> None:
-        old = self.history
-        if history.steps > old.steps:
-            arrived = taken = arrivals(history, old.steps)
-        else:
-            taken = history.pairs[:, history.pairs.max(axis=0) < old.n]
-            arrived = taken[:, ~among(taken, old.pairs)]
-        if examples := with_negatives(old, arrived, taken, self.rng):
-            self.classifier = self._classify(self.z, examples)
         self.z = self.extend(history).astype(np.float32)
         self.history = history
+        self.classifier = self._classify(self.z, self._latest_links())
+
+    def _latest_links(self) -> Labelled:
+        latest = self.history.snapshot(int(self.history.links.step[-1])).pairs
+        return with_negatives(self.history, latest, latest, self.rng)
 
     def _classify(self, z: np.ndarray, examples: Labelled) -> PairClassifier:
         return PairClassifier.fit(z, examples, self.history.directed)

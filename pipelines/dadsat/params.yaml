@@ -12,7 +12,7 @@ sizes:
     sweeps:
       text: &text {model: dadsat, vary: text, values: [true, false], datasets: [enron, dblp]}
       skip: &skip {model: dadsat, vary: skip, values: [0, 1, 2, 3], datasets: [enron]}
-      fade: &fade {model: dadsat, vary: fade, values: [0.7, 1.0], datasets: [enron, dblp]}
+      fade: &fade {model: dadsat, vary: fade, values: [0.7, 1.0], datasets: [dblp]}
       size: &size {model: dadsat, vary: widths, values: [[256, 32], [256, 64], [256, 128], [256, 256]], datasets: [enron]}
   full: &full
     datasets:

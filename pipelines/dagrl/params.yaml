@@ -42,7 +42,7 @@ models:
   gatv2: {}
   gin: {}
   dagnn: {}
-  ranker: {}
+  ranker: {positives: 15000} # fewer training links than its default, to save time
   resource_allocation: {}
   katz: {}
 

@@ -62,13 +62,14 @@ def test_the_paper_protocol_tests_each_pair_once_in_ten_folds():
 
 
 def test_the_best_model_is_chosen_before_the_first_target():
-    def folds(*scores):
+    def folds(*scores, auc=0.8):
         return [
-            {"step": step, "protocols": ["strict"], "validation": {"mrr": score, "auc": 0.5}}
+            {"step": step, "protocols": ["strict"], "validation": {"mrr": score, "auc": auc}}
             for step, score in enumerate(scores)
         ]
 
     assert best_model({"late": folds(0.2, 0.9, 0.9), "early": folds(0.3, 0.1, 0.1)}) == "early"
+    assert best_model({"narrow": folds(0.27, auc=0.75), "broad": folds(0.26, auc=0.95)}) == "broad"
 
 
 def test_a_copy_ties_and_a_worse_model_is_behind():
