@@ -13,6 +13,8 @@ SECONDS = {
     "dysat": 3.6,
     "gat": 2.1,
     "gat_ae": 2.0,
+    "gatv2": 2.5,
+    "gin": 1.5,
     "gcn": 1.5,
     "gcn_ae": 2.8,
     "glodyne": 2.0,
@@ -20,7 +22,7 @@ SECONDS = {
     "line": 2.0,
     "lspe": 2.5,
     "node2vec": 4.9,
-    "ranker": 12.1,
+    "ranker": 7.0,
     "seal": 22.6,
 }
 """CPU seconds for one fold of 10,000 links at the default params, from the paper pipelines."""

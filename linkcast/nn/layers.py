@@ -1,5 +1,7 @@
 """Graph layers on the fused operations. Inputs and outputs are (nodes, width)."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
@@ -69,7 +71,7 @@ class GIN(nn.Module):
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         weights = x.new_ones(len(edges.rows)) if edges.values is None else edges.values
-        first, activation, second = self.mlp
+        first, activation, second = cast(tuple[nn.Linear, ...], self.mlp)
         x = x @ first.weight.T  # the sum commutes with it, and is then taken over fewer columns
         summed = weighted_sum(edges, weights.unsqueeze(1), x.unsqueeze(1)).squeeze(1)
         return second(activation(torch.addcmul(summed, 1 + self.eps, x).add_(first.bias)))
