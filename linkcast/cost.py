@@ -14,7 +14,7 @@ SECONDS = {
     "gat": 2.1,
     "gat_ae": 2.0,
     "gatv2": 2.5,
-    "gin": 1.5,
+    "gin": 1.9,
     "gcn": 1.5,
     "gcn_ae": 2.8,
     "glodyne": 2.0,

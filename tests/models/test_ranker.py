@@ -117,3 +117,11 @@ def test_a_hub_does_not_blow_it_up():
     model = fitted(history, positives=2000)
     assert model.shortlist(np.arange(1, 101), 10).shape[1] < 100 * 300
     assert model.score(np.array([[0], [1]]))[0] >= model.score(np.array([[1], [2]]))[0]
+
+
+@pytest.mark.parametrize("kind", ["static", "temporal"])
+def test_features_are_the_same_from_either_end(kind):
+    recipe = Recipe.of(history_of(kind))
+    table, pairs = PairTable(recipe, recipe.history), np.stack(np.triu_indices(100, 1))
+    one, other = table.at(pairs), table.at(pairs[::-1])
+    assert [name for name in one if (one[name] != other[name]).mean() > 1e-3] == []

@@ -47,10 +47,14 @@ class Neighbourhoods:
         rows = np.repeat(np.arange(len(counts)), counts)
         passable = self.degree <= HUB
         kept = passable[rows]
+        # Unrounded products, so that a path has the same value from either end. Where `first` is
+        # all ones there is no product, and float32 does.
+        exact = np.float32 if (first == 1).all() else np.float64
+        values = first.astype(np.float32).astype(exact) * worth.astype(np.float32)[rows]
         later = Hop(
             np.r_[0, np.cumsum(counts * passable)],
             matrix.indices[kept].astype(np.int32),
-            (first * worth[rows])[kept].astype(np.float32),
+            values[kept],
         )
         return Hop.of(matrix, *first.T), later
 

@@ -48,9 +48,10 @@ class Strengths:
     def __init__(self, near: Neighbourhoods, weights: dict[str, np.ndarray]) -> None:
         history, graph = near.history, near.graph
         entries = np.stack(graph.tocoo().coords)
-        pairs = history.links.pairs
+        # Both directions read one entry: the two sums can differ in their rounding.
+        pairs, upper = history.links.pairs, np.sort(entries, axis=0)
         values = np.column_stack(
-            [lookup(history.matrix(pairs, weight), entries) for weight in weights.values()]
+            [lookup(history.matrix(pairs, weight), upper) for weight in weights.values()]
         )
         self.names = list(weights)
         self.strength = np.stack([np.bincount(entries[0], c, history.n) for c in values.T], axis=1)
