@@ -16,10 +16,9 @@ INDEX = to_edges(HISTORY.adjacency(), CPU).index
 def encode(name, **params):
     """A one-layer encoder, its input and its output."""
     model = model_of(name, width=8, layers=1, **params)
-    model.device = CPU
     torch.manual_seed(0)
     encoder, x = model.encoder(5).eval(), torch.randn(HISTORY.n, 5, requires_grad=True)
-    return encoder, x, encoder(x, model.messages(HISTORY))
+    return encoder, x, encoder(x, model.messages(HISTORY.adjacency(), CPU))
 
 
 def assert_same_function(x, ours, theirs):

@@ -38,7 +38,10 @@ def test_only_node2vec_biases_its_walks(walks):
 
 
 @pytest.mark.parametrize("p", [[0.01, 2], [2, 0.01]])
-def test_node2vec_keeps_the_bias_that_validates_best_and_goes_on_with_it(p, walks):
+def test_node2vec_keeps_the_bias_that_validates_best_and_goes_on_with_it(p, walks, monkeypatch):
+    """Validation is made to prefer walks that seldom go back."""
+    judge = "linkcast.models.skip_gram.Node2Vec.validator"
+    monkeypatch.setattr(judge, lambda *_: -share_going_back(walks[-1]))
     model, fold = fit_planted("node2vec", p=p, q=1, **SMALL)
     assert model.settings.p == 2
     model.update(fold.history)

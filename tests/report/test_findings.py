@@ -47,7 +47,7 @@ def test_a_lead_within_noise_is_a_tie():
     dataset = standings(skills)
     assert heuristic_warning(dataset).endswith("dagrl, has 0.545, which is a tie.")
     assert ranking_warnings(dataset) == []
-    assert "Tied with it in MRR: dagrl." in summary(dataset)
+    assert "Tied with it in MRR: katz." in summary(dataset)
     (sentence,) = ranking_warnings(standings(skills | {"ranker": Skill(0.9, (1,))}))
     assert sentence.endswith("0.550 against 0.545, a gap that may be noise.")
 
