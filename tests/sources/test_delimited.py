@@ -107,7 +107,7 @@ def test_ways_to_write_a_weight(write, number):
         ("%%MatrixMarket matrix array real general\n1 1\n1\n", {}, "dense matrix"),
         (b"a,b\n" * 30_000 + b"Jos\xe9,b\n", {}, "line 30001: byte 0xe9 is not UTF-8"),
         ("a,b\n".encode("utf-16"), {}, "Save the file as UTF-8"),
-        (gzip.compress(b"a,b\n" * 99)[:-9], {}, "cut off or damaged"),
+        (gzip.compress(b"a,b\n" * 99, mtime=0)[:-9], {}, "cut off or damaged"),
         (zip_bytes({"a.csv": "a,b\n", "b.csv": "a,b\n"}), {}, "several files (a.csv, b.csv)"),
         (zip_bytes({"[Content_Types].xml": ""}), {}, "Excel"),
         (zip_bytes({}), {}, "holds no data file"),
@@ -139,7 +139,7 @@ def test_blocks_do_not_show(write, monkeypatch):
 @pytest.mark.parametrize(
     ("limit", "data", "message"),
     [
-        ("FREE_EXPANSION_BYTES", gzip.compress(b"a,b\n" * 10**7), "unpack it first"),
+        ("FREE_EXPANSION_BYTES", gzip.compress(b"a,b\n" * 10**7, mtime=0), "unpack it first"),
         ("FREE_EXPANSION_BYTES", zip_bytes({"a": "a,b\n" * 10**6}), "unpack it first"),
         ("MAX_BYTES", b"a,b\n" * 999, "holds more than"),
         ("MAX_LINKS", b"a,b\n" * 1001, "limit of 1,000 rows"),
