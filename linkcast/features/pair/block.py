@@ -49,8 +49,8 @@ class Neighbourhoods:
         kept = passable[rows]
         # Unrounded products, so that a path has the same value from either end. Where `first` is
         # all ones there is no product, and float32 does.
-        exact = np.float32 if (first == 1).all() else np.float64
-        values = first.astype(np.float32).astype(exact) * worth.astype(np.float32)[rows]
+        exact: type = np.float32 if (first == 1).all() else np.float64
+        values: np.ndarray = first.astype(np.float32).astype(exact) * worth.astype(np.float32)[rows]
         later = Hop(
             np.r_[0, np.cumsum(counts * passable)],
             matrix.indices[kept].astype(np.int32),
