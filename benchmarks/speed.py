@@ -1,4 +1,4 @@
-"""The speed table of docs/performance.md. It runs on a GPU if there is one.
+"""The speed table of docs/performance.md. With a GPU, the rows that use one run on it.
 
 python -m benchmarks.speed DATA [dagrl] [dadsat] [node2vec] [text] [ranker] [startup]
 """
@@ -24,12 +24,15 @@ from linkcast.graph.auc import auc
 from linkcast.jobs import ComputeSettings, keep_freed_memory
 from linkcast.models import create_model
 from linkcast.models.self_attention import TokenGraph
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, repeatable
+from linkcast.nn.run import TrainingParams
 from linkcast.nn.sampling import LinkExamples, link_loss, to_edges, to_tensor
+from linkcast.nn.steps import Adam, epoch_runner
 from linkcast.nn.tokens import Tokens
 from linkcast.nn.walk_loss import WalkLoss
 
 DEVICE = choose_device("auto")
+GPU = DEVICE.type == "cuda"
 ONE_SEED = {"split": {"seeds": [0], "steps": 1}}
 
 
@@ -44,12 +47,20 @@ def _epochs(title: str, networks: dict, losses: dict, rounds: int) -> None:
     np.testing.assert_allclose(list(values.values()), values["linkcast"], rtol=1e-4)
 
     def stepper(name: str):
-        optimiser = torch.optim.Adam(networks[name].train().parameters(), 1e-3, fused=True)
-        return lambda: (optimiser.zero_grad(), losses[name]().backward(), optimiser.step())
+        network, loss = networks[name].train(), losses[name]
+        if name != "linkcast":
+            optimiser = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
+            return lambda: (optimiser.zero_grad(), loss().backward(), optimiser.step())
+        one_epoch = epoch_runner(Adam(network, TrainingParams(lr=1e-3)), fixed=True)
 
-    race(
-        f"{title}; the same loss, {values['linkcast']:.4f}", {n: stepper(n) for n in losses}, rounds
-    )
+        def step() -> None:
+            with repeatable(DEVICE):
+                one_epoch(loss() for _ in range(1))
+
+        return step
+
+    title = f"{title}; the same loss, {values['linkcast']:.4f}"
+    race(title, {name: stepper(name) for name in losses}, rounds * (10 if GPU else 1), warm=2)
 
 
 def _started(folder: Path, dataset: str, name: str):
@@ -137,7 +148,7 @@ def _node2vec(dataset: str, settings: Node2VecSettings, fold, test, rounds: int)
 
     title = f"Node2Vec, {dataset}, {settings.walks} walks of 80, window 10, q 0.5"
     for name, z in race(
-        title, {"linkcast": ours, "fastnode2vec": peer}, rounds, rounds > 1
+        title, {"linkcast": ours, "fastnode2vec": peer}, rounds, int(rounds > 1)
     ).items():
         scores = PairClassifier.fit(z, fold.validation, False).score(z, test.pairs)
         print(f"  {name}: link AUC {auc(test.labels, scores):.4f}")
@@ -154,7 +165,7 @@ def text(folder: Path) -> None:
         )
     for dataset, count in (("dblp", 1000), ("enron", 250)):
         texts = sorted(set(experiment(folder, dataset).events.documents["text"].to_pylist()))
-        count *= 1 if DEVICE.type == "cpu" else 9
+        count *= 9 if GPU else 1
         texts = np.random.default_rng(0).choice(np.array(texts, object), count, False).tolist()
 
         def ours(texts=texts) -> np.ndarray:
@@ -168,7 +179,7 @@ def text(folder: Path) -> None:
             runners[name] = lambda peer=peer, texts=texts: peer.encode(texts)
             peer.encode(texts[:8])
         ours(texts[:8])
-        found = race(f"DistilBERT, {count} documents of {dataset}, {dtype}", runners, 1, False)
+        found = race(f"DistilBERT, {count} documents of {dataset}, {dtype}", runners, 3, int(GPU))
         centred = [
             torch.tensor(v).float() - torch.tensor(v).float().mean(0) for v in found.values()
         ]
@@ -187,7 +198,7 @@ def ranker(folder: Path) -> None:
         return auc(heldout.test.labels, model.score(heldout.test.pairs))
 
     runners = {name: lambda name=name: runner(name) for name in ("ranker", "seal")}
-    print("  AUC:", race("Fit and score, hamsterster", runners, 1, False))
+    print("  AUC:", race("Fit and score, hamsterster", runners, 1, 0))
 
 
 def startup(folder: Path) -> None:
@@ -201,5 +212,5 @@ if __name__ == "__main__":
     keep_freed_memory()
     print(f"{DEVICE}, {torch.get_num_threads()} threads, torch {torch.__version__}")
     rows = {row.__name__: row for row in (dagrl, dadsat, node2vec, text, ranker, startup)}
-    for name in sys.argv[2:] or rows:
+    for name in sys.argv[2:] or (["dagrl", "dadsat", "text"] if GPU else rows):
         rows[name](Path(sys.argv[1]))

@@ -82,7 +82,7 @@ class StockDADSAT(nn.Module):
             tokens = (graph.step == step).nonzero()[:, 0]
             own = graph.step[graph.structure.rows] == step
             edges = graph.structure.index[:, own] - tokens[0]
-            self.snapshots.append((graph.inputs[tokens], edges, graph.weights[own]))
+            self.snapshots.append((graph.inputs[tokens], edges, graph.structure.values[own]))
         self.slot = graph.step.unique(return_inverse=True)[1]
         present = torch.zeros(
             int(node.max()) + 1, len(self.snapshots), dtype=bool, device=node.device

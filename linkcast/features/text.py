@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,9 @@ from linkcast.features.settings import TextSettings
 from linkcast.features.vector_cache import VectorCache
 from linkcast.jobs import ComputeSettings, run_jobs
 
-BATCH_TOKENS = 2048
+CPU_BATCH, GPU_BATCH = (2048, 32), (32_768, 8192)
+"""The most tokens in a batch, and the padding that costs as much as one more call would."""
+
 SHARD_TOKENS = 20_000
 """A shard is one job, and what an interrupted run can lose."""
 
@@ -65,7 +66,11 @@ def _identity(model: str) -> str:
 
 def tokenize(texts: list[str], settings: TextSettings) -> list[np.ndarray]:
     tokenizer = _pretrained("AutoTokenizer", settings.model)
-    options = {"truncation": True, "max_length": settings.max_tokens}
+    options = {
+        "truncation": True,
+        "max_length": settings.max_tokens,
+        "return_attention_mask": False,
+    }
     return [
         np.array(ids, dtype=np.int32)
         for start in range(0, len(texts), 4096)
@@ -84,19 +89,37 @@ def _shards(tokens: list[np.ndarray]) -> Iterator[list[int]]:
         yield shard
 
 
+def _batches(lengths: list[int], most: int, padding: int) -> Iterator[slice]:
+    """Runs of the rising `lengths`, within both limits when padded to their last."""
+    start = real = 0
+    for index, length in enumerate(lengths):
+        real, padded = real + length, (index + 1 - start) * length
+        if index > start and (padded > most or padded - real > padding):
+            yield slice(start, index)
+            start, real = index, length
+    yield slice(start, None)
+
+
 def encode(job: tuple[str, list[np.ndarray]], device: str) -> np.ndarray:
-    """Vectors for documents sorted by length. A batch holds one length, so nothing is padded."""
+    """Vectors for documents that are sorted by length, so that little is padded."""
     import torch
+    from torch.nn.attention import SDPBackend, sdpa_kernel
 
     name, documents = job
     encoder, means = _encoder(name, device), []
-    with torch.inference_mode():
-        for length, equal in groupby(documents, len):
-            ids = torch.from_numpy(np.stack(list(equal))).to(device, torch.int64)
-            size = max(1, BATCH_TOKENS * (1 if device == "cpu" else 16) // length)
-            for batch in ids.chunk(-(-len(ids) // size)):
-                means.append(encoder(input_ids=batch).last_hidden_state.float().mean(dim=1))
-    return torch.cat(means).cpu().numpy().astype(np.float16)
+    lengths = [len(ids) for ids in documents]
+    # cuDNN's attention would make a new plan for every shape.
+    backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with torch.inference_mode(), sdpa_kernel(backends):
+        for batch in _batches(lengths, *(CPU_BATCH if device == "cpu" else GPU_BATCH)):
+            real = np.arange(lengths[batch][-1]) < np.c_[lengths[batch]]
+            padded = np.full(real.shape, encoder.config.pad_token_id or 0)
+            padded[real] = np.concatenate(documents[batch])
+            ids, mask = (torch.from_numpy(array).to(device) for array in (padded, real))
+            hidden = encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+            total = (hidden * mask.unsqueeze(2)).sum(dim=1, dtype=torch.float32)
+            means.append(total / mask.sum(dim=1, keepdim=True))
+    return torch.cat(means).half().cpu().numpy()
 
 
 def precision(device: str) -> Any:

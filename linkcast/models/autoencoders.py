@@ -15,17 +15,17 @@ from linkcast.models.graph_encoder import EncoderModel, EncoderParams, Layered
 from linkcast.nn.gat import GAT
 from linkcast.nn.ops import Edges
 from linkcast.nn.sampling import to_edges
-from linkcast.nn.sparse import balanced, to_sparse, with_loops
+from linkcast.nn.sparse import balanced, with_loops
 
 
 class GCNEncoder(Layered):
     def layer(self, params: EncoderParams) -> nn.Module:
-        from torch_geometric.nn import GCNConv
+        from linkcast.nn.pyg import GCNLayer  # PyG takes seconds to import
 
-        return GCNConv(params.dim, params.dim, normalize=False)
+        return GCNLayer(params.dim, params.dim)
 
-    def prepare(self, graph: sp.csr_array, device: torch.device) -> Tensor:
-        return to_sparse(balanced(with_loops(graph)), device)
+    def prepare(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(balanced(with_loops(graph)), device)
 
 
 class GCNAutoencoder(EncoderModel[EncoderParams]):

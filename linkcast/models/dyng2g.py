@@ -19,7 +19,7 @@ from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.device import choose_device
 from linkcast.nn.layers import grown, node_table
 from linkcast.nn.loop import train
-from linkcast.nn.ops import Edges, weighted_sum
+from linkcast.nn.ops import Edges, neighbour_sum
 from linkcast.nn.run import TrainingParams
 from linkcast.nn.sampling import to_edges, to_tensor
 
@@ -45,8 +45,7 @@ class GaussianEncoder(nn.Module):
         self.heads = nn.Linear(params.hidden, 2 * params.dim)
 
     def forward(self, rows: Edges, nodes: Tensor) -> tuple[Tensor, Tensor]:
-        ones = self.table.new_ones(len(rows.rows), 1)
-        summed = weighted_sum(rows, ones, self.table.unsqueeze(1)).squeeze(1)
+        summed = neighbour_sum(rows, self.table)
         mean, spread = self.heads((summed.index_select(0, nodes) + self.bias).relu()).chunk(2, 1)
         return mean, elu(spread) + 1 + 1e-6
 

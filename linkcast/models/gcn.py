@@ -2,12 +2,14 @@
 
 import scipy.sparse as sp
 import torch
-from torch import Tensor, nn
-from torch_geometric.nn import GCNConv
+from torch import nn
 
 from linkcast.models.dagrl import Stack
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
-from linkcast.nn.sparse import balanced, to_sparse, with_loops
+from linkcast.nn.ops import Edges
+from linkcast.nn.pyg import GCNLayer
+from linkcast.nn.sampling import to_edges
+from linkcast.nn.sparse import balanced, with_loops
 
 
 class GCN(PairNetworkModel[PairNetworkParams]):
@@ -16,7 +18,7 @@ class GCN(PairNetworkModel[PairNetworkParams]):
 
     def encoder(self, inputs: int) -> nn.Module:
         p = self.params
-        return Stack(lambda size: GCNConv(size, p.width, normalize=False), inputs, p.layers, p)
+        return Stack(lambda size: GCNLayer(size, p.width), inputs, p.layers, p)
 
-    def messages(self, graph: sp.csr_array, device: torch.device) -> Tensor:
-        return to_sparse(balanced(with_loops(graph)), device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(balanced(with_loops(graph)), device)

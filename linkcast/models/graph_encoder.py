@@ -16,7 +16,7 @@ from linkcast.graph.auc import auc
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, lookup
 from linkcast.models.embedding import EmbeddingModel
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, repeatable
 from linkcast.nn.layers import drop, grown, node_table, pair_dot, xavier
 from linkcast.nn.loop import train
 from linkcast.nn.run import Dropout, TrainingParams
@@ -42,6 +42,9 @@ EP = TypeVar("EP", bound=EncoderParams)
 
 class Encoder(nn.Module):
     """Maps (x, what `prepare` returned) to a row per node. Both are `dim` wide."""
+
+    fixed = True
+    """Whether every training step is the same work, as `steps.Replayed` needs."""
 
     @abstractmethod
     def prepare(self, graph: sp.csr_array, device: torch.device) -> Any:
@@ -88,10 +91,6 @@ class EncoderNetwork(nn.Module):
         return self.encoder.forward_with_penalty(drop(x, self.dropout, self.training), graph)
 
 
-def damped(history: History) -> sp.csr_array:
-    return damp(history.adjacency(weighted=True))
-
-
 class EncoderModel(EmbeddingModel[EP]):
     """Training stops by the validation AUC of the inner product."""
 
@@ -104,7 +103,7 @@ class EncoderModel(EmbeddingModel[EP]):
     def objective(self, history: History) -> Callable[[Tensor], Tensor]:
         """The loss of a vector per node: cross-entropy of z_u . z_v, links counting by weight."""
         examples = LinkExamples(history, self.device)
-        worth = lookup(damped(history), history.pairs)
+        worth = lookup(damp(history.adjacency(weighted=True)), history.pairs)
         weighting = to_tensor(worth / max(worth.mean(), 1e-30), self.device)
 
         def loss(z: Tensor) -> Tensor:
@@ -144,7 +143,7 @@ class EncoderModel(EmbeddingModel[EP]):
     ) -> np.ndarray:
         network, objective = self.network, self.objective(history)
         x = None if content is None else to_tensor(content, self.device)
-        graph = network.encoder.prepare(damped(history), self.device)
+        graph = network.encoder.prepare(damp(history.adjacency(weighted=True)), self.device)
 
         def losses(_: np.random.Generator) -> Iterator[Tensor]:
             z, penalty = network(x, graph)
@@ -156,7 +155,9 @@ class EncoderModel(EmbeddingModel[EP]):
             return auc(validation.labels, dots.cpu().numpy())
 
         check = validate if validation else None
-        network.best_epoch = train(network, losses, params, self.run, check)
+        network.best_epoch = train(
+            network, losses, params, self.run, check, fixed=network.encoder.fixed
+        )
         self.weights = weights_of(network)
-        with torch.no_grad():
+        with torch.no_grad(), repeatable(self.device):
             return network(x, graph)[0].cpu().numpy()

@@ -1,5 +1,6 @@
 """GraphSAGE, as each paper uses it: unsupervised on walks (DADSAT), or on links (DAGRL)."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -18,9 +19,11 @@ from linkcast.models.dagrl import Stack
 from linkcast.models.graph_encoder import EncoderModel, EncoderParams, Layered
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.models.variants import Variants, best_variant
+from linkcast.nn.ops import Edges
+from linkcast.nn.pyg import SAGELayer
 from linkcast.nn.run import Run
 from linkcast.nn.sampling import to_edges, to_tensor
-from linkcast.nn.sparse import averaging, to_sparse, with_loops
+from linkcast.nn.sparse import averaging, with_loops
 from linkcast.nn.walk_loss import WalkLoss, WalkLossParams
 
 
@@ -36,10 +39,10 @@ class LinkSAGE(PairNetworkModel[LinkSAGEParams]):
 
     def encoder(self, inputs: int) -> nn.Module:
         p = self.params
-        return Stack(lambda size: SAGEConv(size, p.width, aggr="sum"), inputs, p.layers, p)
+        return Stack(lambda size: SAGELayer(size, p.width), inputs, p.layers, p)
 
-    def messages(self, graph: sp.csr_array, device: torch.device) -> Tensor:
-        return to_sparse(averaging(graph), device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(averaging(graph), device)
 
 
 class GraphSAGEParams(EncoderParams, WalkLossParams):
@@ -76,20 +79,20 @@ class Convolving(Aggregator):
     """out_i = W mean(x_j : j is i or a neighbour)"""
 
     def layer(self, params: GraphSAGEParams) -> nn.Module:
-        return SAGEConv(params.dim, params.dim, aggr="sum", root_weight=False, bias=False)
+        return SAGELayer(params.dim, params.dim, root_weight=False, bias=False)
 
-    def prepare(self, graph: sp.csr_array, device: torch.device) -> Tensor:
-        return to_sparse(averaging(with_loops(graph)), device)
+    def prepare(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(averaging(with_loops(graph)), device)
 
 
 class Averaging(Aggregator):
     """out_i = W_1 x_i + W_2 mean(x_j : j is a neighbour)"""
 
     def layer(self, params: GraphSAGEParams) -> nn.Module:
-        return SAGEConv(params.dim, params.dim, aggr="sum", bias=False)
+        return SAGELayer(params.dim, params.dim, bias=False)
 
-    def prepare(self, graph: sp.csr_array, device: torch.device) -> Tensor:
-        return to_sparse(averaging(graph), device)
+    def prepare(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(averaging(graph), device)
 
 
 class Pooling(Aggregator):
@@ -99,10 +102,13 @@ class Pooling(Aggregator):
         return SAGEConv(params.dim, params.dim, aggr="max", project=True, bias=False)
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> Tensor:
-        # torch has a sparse product with `max` on the CPU only.
-        if device.type == "cpu":
-            return to_sparse(graph.sign(), device)
-        return to_edges(graph, device).index
+        edges = to_edges(graph, device)
+        if device.type != "cpu":  # torch has a sparse product with `max` on the CPU only
+            return edges.index
+        bounds, ones = to_tensor(graph.indptr, device), torch.ones(graph.nnz)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
+            return torch.sparse_csr_tensor(bounds, edges.cols, ones, graph.shape)
 
 
 class LSTMLayer(nn.Module):
@@ -131,6 +137,8 @@ class LSTMLayer(nn.Module):
 
 
 class Reading(Aggregator):
+    fixed = False
+
     def layer(self, params: GraphSAGEParams) -> nn.Module:
         return LSTMLayer(params)
 

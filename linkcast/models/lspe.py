@@ -15,7 +15,7 @@ from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
 from linkcast.models.graph_encoder import Encoder, EncoderModel, EncoderParams
 from linkcast.nn.layers import drop
-from linkcast.nn.ops import Edges, weighted_sum
+from linkcast.nn.ops import Edges, neighbour_sum
 from linkcast.nn.sampling import to_edges, to_tensor
 from linkcast.nn.sparse import balanced
 
@@ -42,9 +42,8 @@ class LSPEParams(EncoderParams):
 @dataclass(frozen=True)
 class PositionedGraph:
     edges: Edges
+    """Their values are those of D^-1/2 A D^-1/2."""
     weights: Tensor
-    smoothing: Tensor
-    """Each edge's entry of D^-1/2 A D^-1/2."""
     chances: Tensor
     """Each edge's chance of passing messages in a training step. It stays on the CPU."""
     positions: Tensor
@@ -106,12 +105,14 @@ class GatedLayer(nn.Module):
 
 def positional_loss(p: Tensor, graph: PositionedGraph, orthogonality: float) -> Tensor:
     """(trace(p' L p) + lambda |p' p - I|^2) / k, for k columns and the normalised Laplacian L."""
-    smooth = weighted_sum(graph.edges, graph.smoothing, p.unsqueeze(1)).squeeze(1)
+    smooth = neighbour_sum(graph.edges, p)
     overlap = p.T @ p - torch.eye(p.shape[1], device=p.device)
     return ((p * (p - smooth)).sum() + orthogonality * overlap.square().sum()) / p.shape[1]
 
 
 class LSPEEncoder(Encoder):
+    fixed = False
+
     def __init__(self, params: LSPEParams) -> None:
         super().__init__()
         self.params, width, k = params, params.dim, params.positions
@@ -126,9 +127,8 @@ class LSPEEncoder(Encoder):
         p = self.params
         chances = message_chances(np.diff(graph.indptr), p.max_messages)
         return PositionedGraph(
-            edges=to_edges(graph, device),
+            edges=to_edges(balanced(graph), device),
             weights=to_tensor(graph.data[:, None], device),
-            smoothing=to_tensor(balanced(graph).data[:, None], device),
             chances=to_tensor(chances, torch.device("cpu")),
             positions=to_tensor(return_chances(graph, p.positions, p.probes), device),
         )

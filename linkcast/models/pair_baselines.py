@@ -9,8 +9,8 @@ from linkcast.models.dagrl import AttentionParams, Stack
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.nn.gat import GAT
 from linkcast.nn.layers import GIN, GATv2
-from linkcast.nn.ops import Edges, weighted_sum
-from linkcast.nn.sampling import to_edges, to_tensor
+from linkcast.nn.ops import Edges, neighbour_sum
+from linkcast.nn.sampling import to_edges
 from linkcast.nn.sparse import balanced, with_loops
 
 
@@ -61,11 +61,11 @@ class DeepAdaptive(nn.Module):
         self.mlp = Stack(lambda size: NodeLinear(size, params.width), inputs, params.layers, params)
         self.retain, self.hops = nn.Linear(params.width, 1), params.hops
 
-    def forward(self, x: Tensor, graph: tuple[Edges, Tensor]) -> Tensor:
+    def forward(self, x: Tensor, graph: Edges) -> Tensor:
         h = self.mlp(x, graph)
         out = self.retain(h).sigmoid() * h
         for _ in range(self.hops):
-            h = weighted_sum(*graph, h.unsqueeze(1)).squeeze(1)
+            h = neighbour_sum(graph, h)
             out = torch.addcmul(out, self.retain(h).sigmoid(), h)
         return out
 
@@ -77,6 +77,5 @@ class DAGNN(PairNetworkModel[DAGNNParams]):
     def encoder(self, inputs: int) -> nn.Module:
         return DeepAdaptive(inputs, self.params)
 
-    def messages(self, graph: sp.csr_array, device: torch.device) -> tuple[Edges, Tensor]:
-        matrix = balanced(with_loops(graph))
-        return to_edges(matrix, device), to_tensor(matrix.data[:, None], device)
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(balanced(with_loops(graph)), device)

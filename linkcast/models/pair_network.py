@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import scipy.sparse as sp
@@ -62,7 +62,7 @@ class PairNetworkModel(Model[NP]):
     def needs(self) -> frozenset[str]:
         return frozenset({"node2vec"})
 
-    def messages(self, graph: sp.csr_array, device: torch.device) -> Any:
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Edges:
         """The graph in the form that the encoder reads. In a sampled part of a graph, an entry
         is the number of neighbours that it stands for; otherwise it is 1."""
         return to_edges(graph, device)
@@ -106,14 +106,14 @@ class PairNetworkModel(Model[NP]):
             network = on_device(self.network, self._whole)
             return auc(validation.labels, network.decoder(network(*inputs), checks).cpu().numpy())
 
-        losses = whole if history.n <= limit else sampled
-        train(self.network, losses, p, self.run, validate if validation else None)
+        losses, check = whole if history.n <= limit else sampled, validate if validation else None
+        train(self.network, losses, p, self.run, check, fixed=losses is whole)
         self.update(history)
 
-    def _loss(self, inputs: tuple[Tensor, Any], pairs: Tensor, weights: Tensor) -> Tensor:
+    def _loss(self, inputs: tuple[Tensor, Edges], pairs: Tensor, weights: Tensor) -> Tensor:
         return link_loss(self.network.decoder(self.network(*inputs), pairs), weights)
 
-    def _inputs(self, history: History) -> tuple[Tensor, Any]:
+    def _inputs(self, history: History) -> tuple[Tensor, Edges]:
         assert history.node2vec is not None
         graph = self.messages(history.adjacency(), self._whole)
         return to_tensor(history.node2vec, self._whole), graph

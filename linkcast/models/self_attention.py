@@ -69,17 +69,14 @@ class TokenGraph:
     """A row of content per token, or without content each token's node."""
     step: Tensor
     structure: Edges
-    weights: Tensor
     time: Edges
 
     @classmethod
     def of(cls, tokens: Tokens, content: np.ndarray | None, device: torch.device) -> Self:
-        structure = with_loops(damp(tokens.structure))
         return cls(
             inputs=to_tensor(tokens.node if content is None else content, device),
             step=to_tensor(tokens.step, device),
-            structure=to_edges(structure, device),
-            weights=to_tensor(structure.data, device),
+            structure=to_edges(with_loops(damp(tokens.structure)), device),
             time=to_edges(tokens.time, device),
         )
 
@@ -116,7 +113,7 @@ class StructuralBlock(nn.Module):
                 x = x @ projection
             else:
                 x = projection.index_select(0, x) * self.table_gain
-            x = elu(layer(drop(x, self.dropout, self.training), graph.structure, graph.weights))
+            x = elu(layer(drop(x, self.dropout, self.training), graph.structure))
         return x
 
 
@@ -182,7 +179,7 @@ class SelfAttentionModel(EmbeddingModel[SP]):
         # At full strength it would erase the node table of any large graph.
         anchors = np.count_nonzero(np.diff(tokens.structure.indptr))
         training = p.model_copy(update={"weight_decay": p.weight_decay * batches / anchors})
-        self._epochs = train(self.network, losses, training, self.run, check, epochs)
+        self._epochs = train(self.network, losses, training, self.run, check, epochs, fixed=fits)
         self.weights = weights_of(self.network)
         return encode()
 

@@ -1,5 +1,9 @@
 """The choice of device."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import torch
 
 from linkcast.errors import LinkcastError
@@ -15,4 +19,22 @@ def choose_device(name: str) -> torch.device:
             f"The device is '{name}', but torch finds {torch.cuda.device_count()} GPUs. "
             "Use 'auto' or 'cpu'."
         )
+    if device.type == "cuda" and device.index is not None:
+        torch.cuda.set_device(device)  # Triton and CUDA graphs launch on the current device
     return device
+
+
+@contextmanager
+def repeatable(device: torch.device) -> Iterator[None]:
+    """Have torch's scatters on a GPU add up in a fixed order, as they do on the CPU."""
+    if device.type != "cuda" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    settings: Any = torch.utils.deterministic
+    fills, settings.fill_uninitialized_memory = settings.fill_uninitialized_memory, False
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
+        settings.fill_uninitialized_memory = fills

@@ -7,7 +7,7 @@ from torch.nn.functional import pad
 
 from linkcast.graph.enclosing import LABELS, ROLES, Subgraphs
 from linkcast.nn.layers import drop
-from linkcast.nn.ops import Edges, weighted_sum
+from linkcast.nn.ops import Edges, neighbour_sum
 from linkcast.nn.sampling import to_tensor
 
 MIN_KEPT = 10
@@ -47,12 +47,11 @@ class DGCNN(nn.Module):
     def forward(self, batch: Subgraphs) -> Tensor:
         device, n = self.out.weight.device, len(batch.labels)
         index = to_tensor(batch.edges, device)
-        edges = Edges(index[0], index[1], n)
-        shares = (1 / np.bincount(batch.edges[0]).astype(np.float32))[batch.edges[0], None]
-        weights = to_tensor(shares, device)
+        shares = (1 / np.bincount(batch.edges[0]).astype(np.float32))[batch.edges[0]]
+        edges = Edges(index[0], index[1], n, to_tensor(shares, device))
 
         def convolved(x: Tensor) -> Tensor:
-            return weighted_sum(edges, weights, x.unsqueeze(1)).squeeze(1).tanh()
+            return neighbour_sum(edges, x).tanh()
 
         table = (self.labels.weight.unsqueeze(1) + self.roles.weight).flatten(0, 1)
         z = [

@@ -19,5 +19,4 @@ class GAT(nn.Module):
         self.attention = StructuralAttention(width, heads, dropout=0.0)
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
-        edges = edges.looped
-        return self.attention(x @ self.weight, edges, x.new_ones(len(edges.rows))) + self.bias
+        return self.attention(x @ self.weight, edges.looped) + self.bias

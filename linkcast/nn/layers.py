@@ -4,9 +4,15 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu
 
-from linkcast.nn.ops import Edges, edge_additive, edge_dot, edge_softmax, weighted_sum
+from linkcast.nn.ops import (
+    Edges,
+    edge_additive,
+    edge_dot,
+    edge_softmax,
+    neighbour_sum,
+    weighted_sum,
+)
 
 SLOPE = 0.2
 
@@ -31,7 +37,9 @@ def drop(x: Tensor, rate: float, training: bool) -> Tensor:
     cut = round(rate * 256)
     if not training or not cut:
         return x
-    words = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device)
+    if not x.is_cpu:
+        return nn.functional.dropout(x, cut / 256)
+    words = torch.empty((x.numel() + 7) // 8, dtype=torch.int64)
     noise = words.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
     kept = noise.ge_(cut).to(x.dtype).mul_(256 / (256 - cut))
     return x * kept if x.requires_grad else kept.mul_(x)
@@ -70,10 +78,9 @@ class GIN(nn.Module):
         self.mlp = nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width))
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
-        weights = x.new_ones(len(edges.rows)) if edges.values is None else edges.values
         first, activation, second = cast(tuple[nn.Linear, ...], self.mlp)
         x = x @ first.weight.T  # the sum commutes with it, and is then taken over fewer columns
-        summed = weighted_sum(edges, weights.unsqueeze(1), x.unsqueeze(1)).squeeze(1)
+        summed = neighbour_sum(edges, x)
         return second(activation(torch.addcmul(summed, 1 + self.eps, x).add_(first.bias)))
 
 
@@ -88,12 +95,15 @@ class StructuralAttention(nn.Module):
         self.receiver, self.sender = xavier(heads, width // heads), xavier(heads, width // heads)
         self.dropout = dropout
 
-    def forward(self, x: Tensor, edges: Edges, weights: Tensor) -> Tensor:
-        per_head = [torch.block_diag(*vector) for vector in (self.receiver, self.sender)]
-        received, sent = (x @ torch.cat(per_head).T).chunk(2, dim=1)
-        raw = received.index_select(0, edges.rows) + sent.index_select(0, edges.cols)
-        shares = edge_softmax(edges, leaky_relu(weights.unsqueeze(1) * raw, SLOPE))
-        shares = drop(shares, self.dropout, self.training)
+    def forward(self, x: Tensor, edges: Edges) -> Tensor:
+        heads = len(self.sender)
+        vectors = torch.stack([self.receiver, self.sender]).unsqueeze(1)
+        per_head = (torch.eye(heads, device=x.device).unsqueeze(2) * vectors).view(2 * heads, -1)
+        received, sent = (x @ per_head.T).unsqueeze(2).chunk(2, dim=1)
+        raw = edge_additive(edges, received, sent, x.new_ones(heads, 1), SLOPE)
+        if edges.values is not None:  # they are positive, so they can stand outside the LeakyReLU
+            raw = edges.values.unsqueeze(1) * raw
+        shares = drop(edge_softmax(edges, raw), self.dropout, self.training)
         return weighted_sum(edges, shares, x.view(len(x), *self.sender.shape)).flatten(1)
 
 

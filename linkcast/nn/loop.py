@@ -15,7 +15,9 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from linkcast.errors import LinkcastError
+from linkcast.nn.device import repeatable
 from linkcast.nn.run import Run, TrainingParams
+from linkcast.nn.steps import Adam, epoch_runner
 from linkcast.storage import atomic
 
 CHECKPOINT_SECONDS = 20.0
@@ -39,24 +41,27 @@ def train(
     run: Run,
     validate: Callable[[], float] | None = None,
     epochs: int | None = None,
+    *,
+    fixed: bool = False,
 ) -> int:
     """Train `network`, leave it in eval mode at its best epoch, and return that epoch.
 
     `validate` scores the network as it stands, higher being better. Without it the last epoch is
     the best. Each epoch is seeded on its own, so a resumed run ends as an unbroken one would.
+    `fixed` promises that `losses` meets the terms of `steps.Replayed`.
     """
     call, epochs = next(run.calls), params.epochs if epochs is None else epochs
-    optimiser = torch.optim.Adam(
-        network.parameters(), lr=params.lr, weight_decay=params.weight_decay, fused=True
-    )
+    optimiser = Adam(network, params)
+    one_epoch = epoch_runner(optimiser, fixed=fixed)
     checkpoint = run.checkpoints and run.checkpoints / f"training-{call}.safetensors"
     done, best = _resume(checkpoint, network, optimiser)
     saved = time.monotonic()
-    with tqdm(total=epochs, initial=done.epoch, desc=run.label, leave=False, disable=None) as bar:
+    bar = tqdm(total=epochs, initial=done.epoch, desc=run.label, leave=False, disable=None)
+    with bar, repeatable(optimiser.weights[0].device):
         while done.epoch < epochs and done.epoch - done.best_epoch < params.patience:
             rng = np.random.default_rng([run.seed, call, done.epoch])
             torch.manual_seed(int(rng.integers(2**63)))
-            loss = _epoch(network, optimiser, losses(rng))
+            loss = one_epoch(losses(rng))
             done.epoch += 1
             bar.update()
             if done.epoch % params.validate_every and done.epoch < epochs:
@@ -79,24 +84,11 @@ def train(
     return done.best_epoch
 
 
-def _epoch(
-    network: nn.Module, optimiser: torch.optim.Optimizer, losses: Iterable[Tensor]
-) -> Tensor:
-    """The epoch's mean loss, left on the device so that no step waits for it."""
-    network.train()
-    seen = []
-    for loss in losses:
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        seen.append(loss.detach())
-    return torch.stack(seen).mean() if seen else torch.zeros(())
-
-
 def _check(
     network: nn.Module, loss: float, validate: Callable[[], float] | None, done: _Progress
 ) -> float | None:
-    if not math.isfinite(loss) or not all(p.isfinite().all() for p in network.parameters()):
+    sound = torch.stack([weight.isfinite().all() for weight in network.parameters()]).all()
+    if not (math.isfinite(loss) and sound):
         raise LinkcastError(
             f"Training diverged: by epoch {done.epoch} the loss or the weights were no longer "
             "finite. Lower this model's `lr`."
@@ -111,11 +103,11 @@ def _check(
 def _save(
     path: Path,
     network: nn.Module,
-    optimiser: torch.optim.Optimizer,
+    optimiser: Adam,
     best: dict[str, Tensor],
     done: _Progress,
 ) -> None:
-    groups = {"now": network.state_dict(), "best": best} | optimiser.state_dict()["state"]
+    groups = {"now": network.state_dict(), "best": best, "adam": optimiser.state}
     tensors = {
         f"{group}/{name}": value.contiguous()
         for group, values in groups.items()
@@ -126,7 +118,7 @@ def _save(
 
 
 def _resume(
-    path: Path | None, network: nn.Module, optimiser: torch.optim.Optimizer
+    path: Path | None, network: nn.Module, optimiser: Adam
 ) -> tuple[_Progress, dict[str, Tensor]]:
     """Load the checkpoint if there is a sound one. A damaged one means starting over."""
     if path is None or not path.exists():
@@ -140,8 +132,7 @@ def _resume(
                 groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
     except SafetensorError:
         return _Progress(), {}
-    network.load_state_dict(groups.pop("now"))
-    best = groups.pop("best")
-    state = {int(index): values for index, values in groups.items()}
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
-    return done, best
+    network.load_state_dict(groups["now"])
+    for name, value in optimiser.state.items():
+        value.copy_(groups["adam"][name])
+    return done, groups["best"]

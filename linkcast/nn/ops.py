@@ -1,12 +1,16 @@
 """Four differentiable operations on edge lists, from which every fused layer is built.
 
-On the CPU they run the Numba kernels; on any other device, the torch expression in the same
-function, which also defines what the kernel must compute. Node tensors are (nodes, heads,
-channels) and edge tensors (edges, heads).
+They run Numba kernels on the CPU and Triton kernels on CUDA. Where Triton cannot run, they fall
+back on the torch expression in the same function, which also defines what the kernels must
+compute. Node tensors are (nodes, heads, channels) and edge tensors (edges, heads).
 """
 
+import shutil
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from sysconfig import get_path
 from typing import Any
 
 import numpy as np
@@ -27,19 +31,19 @@ class Edges:
     cols: Tensor
     n: int
     values: Tensor | None = None
-    """What a sum over neighbours multiplies each edge by, if not 1."""
+    """Each edge's weight, if not 1."""
 
     @cached_property
-    def by_row(self) -> tuple[np.ndarray, ...]:
-        return (*kernels.group(_array(self.rows), self.n), _array(self.cols))
+    def by_row(self) -> tuple:
+        return (*_kernels(self.rows).group(_plain(self.rows), self.n), self.cols)
 
     @cached_property
-    def by_col(self) -> tuple[np.ndarray, ...]:
-        return (*kernels.group(_array(self.cols), self.n), _array(self.rows))
+    def by_col(self) -> tuple:
+        return (*_kernels(self.rows).group(_plain(self.cols), self.n), self.rows)
 
     @cached_property
     def looped(self) -> "Edges":
-        """These edges, and then one from each node to itself."""
+        """These edges, and then one from each node to itself, all without weights."""
         nodes = torch.arange(self.n, device=self.rows.device)
         return Edges(torch.cat([self.rows, nodes]), torch.cat([self.cols, nodes]), self.n)
 
@@ -50,7 +54,14 @@ class Edges:
 
 
 def fused(x: Tensor) -> bool:
-    return x.device.type == "cpu"
+    return x.is_cpu or (x.is_cuda and _triton_can_run())
+
+
+@cache
+def _triton_can_run() -> bool:
+    """Triton comes with torch on Linux, and builds its launchers with a C compiler."""
+    headers = Path(get_path("include"), "Python.h").exists()
+    return bool(find_spec("triton") and headers and (shutil.which("gcc") or shutil.which("clang")))
 
 
 def weighted_sum(edges: Edges, weights: Tensor, x: Tensor) -> Tensor:
@@ -58,7 +69,13 @@ def weighted_sum(edges: Edges, weights: Tensor, x: Tensor) -> Tensor:
     if fused(x):
         return _WeightedSum.apply(edges, weights, x)
     messages = weights.unsqueeze(-1) * x.index_select(0, edges.cols)
-    return torch.zeros_like(x).index_add(0, edges.rows, messages)
+    return torch.zeros_like(x).index_put((edges.rows,), messages, accumulate=True)
+
+
+def neighbour_sum(edges: Edges, x: Tensor) -> Tensor:
+    """The product of the matrix that `edges` holds, and `x`, which is (nodes, width)."""
+    values = x.new_ones(len(edges.rows)) if edges.values is None else edges.values
+    return weighted_sum(edges, values.unsqueeze(1), x.unsqueeze(1)).squeeze(1)
 
 
 def edge_dot(edges: Edges, a: Tensor, b: Tensor) -> Tensor:
@@ -87,22 +104,43 @@ def edge_softmax(edges: Edges, scores: Tensor) -> Tensor:
     return raised / blank.index_add(0, edges.rows, raised).index_select(0, edges.rows)
 
 
-def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().contiguous().numpy()
+def _kernels(tensor: Tensor) -> Any:
+    if tensor.is_cpu:
+        return kernels
+    from linkcast.nn import triton_kernels
+
+    return triton_kernels
 
 
-def _run(kernel: Any, shape: tuple[int, ...], *arguments: Any) -> Tensor:
-    out = torch.empty(shape)
-    kernel(*(_array(a) if isinstance(a, Tensor) else a for a in arguments), out.numpy())
+def _plain(value: Any) -> Any:
+    """A tensor as the kernels of its device take it."""
+    if not isinstance(value, Tensor):
+        return value
+    value = value.detach().contiguous()
+    return value.numpy() if value.is_cpu else value
+
+
+def _run(kernel: str, shape: tuple[int, ...], *arguments: Any) -> Tensor:
+    out = next(a for a in arguments if isinstance(a, Tensor)).new_empty(shape, dtype=torch.float32)
+    getattr(_kernels(out), kernel)(*map(_plain, (*arguments, out)))
     return out
 
 
-def _sum(grouping: tuple[np.ndarray, ...], weights: Tensor, x: Tensor) -> Tensor:
-    return _run(kernels.weighted_sum, x.shape, *grouping, weights, x)
+def _sum(grouping: tuple, weights: Tensor, x: Tensor) -> Tensor:
+    return _run("weighted_sum", x.shape, *grouping, weights, x)
 
 
 def _dot(edges: Edges, a: Tensor, b: Tensor) -> Tensor:
-    return _run(kernels.dot, (len(edges.rows), a.shape[1]), edges.rows, edges.cols, a, b)
+    return _run("dot", (len(edges.rows), a.shape[1]), edges.rows, edges.cols, a, b)
+
+
+def _slope_sums(edges: Edges, grad: Tensor, a: Tensor, b: Tensor, slope: np.float32) -> tuple:
+    """grad * leaky_relu'(a[row] + b[col]), added up by row and by column."""
+    if a.is_cpu:
+        given = (edges.rows, edges.cols, grad, a, b, slope, get_num_threads())
+        return _run("additive_slopes", (2, *a.shape), *given).unbind()
+    ways = ((edges.by_row, a, b), (edges.by_col, b, a))
+    return tuple(_run("slope_sum", a.shape, *rows, grad, *ends, slope) for rows, *ends in ways)
 
 
 class _WeightedSum(Function):
@@ -144,24 +182,23 @@ class _Additive(Function):
         ctx.edges, ctx.slope = edges, slope
         ctx.save_for_backward(a, b, vector)
         shape = (len(edges.rows), a.shape[1])
-        return _run(kernels.additive, shape, edges.rows, edges.cols, a, b, vector, slope)
+        return _run("additive", shape, edges.rows, edges.cols, a, b, vector, slope)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         a, b, vector = ctx.saved_tensors
-        given = (ctx.edges.rows, ctx.edges.cols, grad, a, b, ctx.slope, get_num_threads())
-        sums = _run(kernels.additive_slopes, (2, *a.shape), *given)
+        of_a, of_b = _slope_sums(ctx.edges, grad, a, b, ctx.slope)
         # leaky_relu(s) = s * leaky_relu'(s), so the vector's gradient needs no pass over edges.
-        of_vector = (sums[0] * a).addcmul_(sums[1], b).sum(0)
-        return None, *sums.mul_(vector), of_vector, None
+        of_vector = (of_a * a).addcmul_(of_b, b).sum(0)
+        return None, of_a.mul_(vector), of_b.mul_(vector), of_vector, None
 
 
 class _Softmax(Function):
     @staticmethod
     def forward(ctx: Any, edges: Edges, scores: Tensor) -> Tensor:
-        ctx.rows = edges.by_row[:3]
-        raised = _run(kernels.below_row_max, scores.shape, *ctx.rows, scores).exp_()
-        shares = raised.div_(_run(kernels.row_sum, scores.shape, *ctx.rows, raised))
+        ctx.rows = edges.by_row[:-1]
+        raised = _run("below_row_max", scores.shape, *ctx.rows, scores).exp_()
+        shares = raised.div_(_run("row_sum", scores.shape, *ctx.rows, raised))
         ctx.save_for_backward(shares)
         return shares
 
@@ -169,5 +206,5 @@ class _Softmax(Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (shares,) = ctx.saved_tensors
         scaled = grad * shares
-        totals = _run(kernels.row_sum, shares.shape, *ctx.rows, scaled)
+        totals = _run("row_sum", shares.shape, *ctx.rows, scaled)
         return None, scaled.addcmul_(shares, totals, value=-1)

@@ -3,6 +3,8 @@ import sqlite3
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from linkcast.errors import LinkcastError
 from linkcast.features import text
@@ -43,6 +45,14 @@ def test_vectors_are_the_masked_mean_of_distilberts_last_layer():
     cosines = torch.cosine_similarity(torch.tensor(vectors).float(), (hidden * mask).sum(1))
     assert cosines.min() > 0.999
     np.testing.assert_allclose(vectors, (hidden * mask).sum(1) / mask.sum(1), atol=0.08)
+
+
+@given(st.lists(st.integers(1, 40), min_size=1).map(sorted), st.integers(1, 99), st.integers(0, 9))
+def test_batches_cover_every_document_within_their_limits(lengths, most, padding):
+    batches = [lengths[batch] for batch in text._batches(lengths, most, padding)]
+    assert [length for batch in batches for length in batch] == lengths
+    for batch in batches:
+        assert len(batch) == 1 or len(batch) * batch[-1] <= min(most, sum(batch) + padding)
 
 
 def test_each_distinct_text_is_embedded_once_ever(encoded):

@@ -9,9 +9,10 @@ from torch.utils._pytree import tree_leaves
 
 from linkcast.errors import LinkcastError
 from linkcast.evaluation.protocols import train_on
+from linkcast.front import plain_errors
 from linkcast.graph.auc import auc
 from linkcast.models import MODELS, create_model, model_class
-from linkcast.nn import layers, loop
+from linkcast.nn import loop, ops, steps
 from linkcast.nn.device import choose_device
 from linkcast.nn.ops import Edges
 from linkcast.nn.run import Run, TrainingParams
@@ -20,7 +21,13 @@ from tests.graphs import folds_of, planted, with_features
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 TRAINED = [name for name in MODELS if issubclass(model_class(name).Params, TrainingParams)]
-SPARSE = {"gcn", "gcn_ae", "graphsage"}  # torch has no sparse products on `meta`
+CASES = [(name, {}) for name in TRAINED] + [
+    ("dagrl", {"max_nodes": 60}),
+    ("dadsat", {"max_nodes": 60}),
+    ("dadsat", {"text": False, "max_batches": 2, "batch_size": 32}),
+    ("graphsage", {"aggregators": "max"}),
+    ("graphsage", {"objective": "links"}),
+]
 
 
 class OneDevice(TorchDispatchMode):
@@ -43,20 +50,16 @@ def prepared(name, params, device):
     return model, with_features(fold, model, vectors), heldout
 
 
-@pytest.mark.parametrize(
-    ("name", "params"),
-    [(name, {}) for name in TRAINED if name not in SPARSE]
-    + [("dagrl", {"max_nodes": 60}), ("dadsat", {"max_nodes": 60}), ("dadsat", {"text": False})],
-)
+@pytest.mark.parametrize(("name", "params"), CASES)
 def test_a_training_step_stays_on_its_device(name, params, monkeypatch):
-    def one_step(network, optimiser, losses):
-        network.train()
+    def one_step(optimiser, losses):
+        network = optimiser.network.train()
         with OneDevice():
             next(iter(losses)).backward()
         assert {p.grad.device.type for p in network.parameters() if p.grad is not None} == {"meta"}
         raise Stepped
 
-    monkeypatch.setattr(loop, "_epoch", one_step)
+    monkeypatch.setattr(steps.Adam, "epoch", one_step)
     model, fold, _ = prepared(name, params, "meta")
     with pytest.raises(Stepped):
         model.fit(fold.past, fold.validation)
@@ -72,31 +75,62 @@ def test_a_gpu_that_is_not_there_is_refused():
         choose_device("cuda:99")
 
 
+OPERATIONS = {
+    "sum": lambda edges, a, b, vector, values: ops.weighted_sum(edges, values, a),
+    "dot": lambda edges, a, b, vector, values: ops.edge_dot(edges, a, b),
+    "additive": lambda edges, a, b, vector, values: ops.edge_additive(edges, a, b, vector, 0.2),
+    "softmax": lambda edges, a, b, vector, values: ops.edge_softmax(edges, 30 * values),
+}
+
+
 @needs_gpu
+@pytest.mark.parametrize("name", OPERATIONS)
 @pytest.mark.parametrize(
-    "make",
-    [
-        lambda: layers.GATv2(8, 16, 4),
-        lambda: layers.GIN(8, 16),
-        lambda: layers.DotProductAttention(8, 16, 4, 0.0),
-    ],
+    ("n", "count", "heads", "channels"),
+    [(50, 900, 3, 5), (40_000, 90_000, 4, 16), (7, 40, 1, 1), (7, 0, 1, 1), (9, 300, 1, 3000)],
 )
-def test_cuda_values_and_gradients_equal_the_cpus(make):
+def test_cuda_values_and_gradients_equal_the_cpus(name, n, count, heads, channels):
+    """Node 0 is a hub, and the last two nodes have no edges."""
     torch.manual_seed(0)
-    layer, x, index, found = make(), torch.randn(50, 8), torch.randint(50, (2, 300)), []
+    index = torch.randint(n - 2, (2, count)) * (torch.rand(2, count) < 0.7)
+    shapes = [(n, heads, channels)] * 2 + [(heads, channels), (count, heads)]
+    inputs, found = [torch.randn(shape) for shape in shapes], []
     for device in ("cpu", "cuda"):
-        out = layer.to(device)(x.to(device), Edges(*index.to(device), 50))
-        gradients = torch.autograd.grad(out.square().sum(), list(layer.parameters()))
-        found.append([tensor.cpu() for tensor in (out, *gradients)])
-    torch.testing.assert_close(*found, atol=1e-3, rtol=1e-3)
+        given = [tensor.to(device).requires_grad_() for tensor in inputs]
+        out = OPERATIONS[name](Edges(*index.to(device), n), *given)
+        push = torch.linspace(-1, 1, out.numel()).view(out.shape).to(device)
+        found.append([out, *torch.autograd.grad(out, given, push, materialize_grads=True)])
+    for on_cpu, on_cuda in zip(*found, strict=True):
+        assert (on_cuda.cpu() - on_cpu).norm() <= 1e-4 * on_cpu.norm()
+
+
+def scores_on(device, name, params):
+    model, fold, heldout = prepared(name, params, device)
+    train_on(model, fold)
+    return heldout.test.labels, model.score(heldout.test.pairs)
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", TRAINED)
-def test_models_learn_as_well_on_cuda(name):
-    scores = []
-    for device in ("cpu", "cuda"):
-        model, fold, heldout = prepared(name, {}, device)
-        train_on(model, fold)
-        scores.append(auc(heldout.test.labels, model.score(heldout.test.pairs)))
-    assert np.ptp(scores) < 0.08
+@pytest.mark.parametrize(("name", "params"), CASES)
+def test_models_learn_as_well_on_cuda_and_repeat_exactly(name, params, monkeypatch):
+    """The second run on CUDA replays nothing, as the first epoch after a checkpoint does not."""
+    labels, scores = scores_on("cuda", name, params)
+    assert auc(labels, scores) == pytest.approx(auc(*scores_on("cpu", name, params)), abs=0.08)
+    monkeypatch.setattr(loop, "epoch_runner", lambda optimiser, fixed: optimiser.epoch)
+    np.testing.assert_array_equal(scores_on("cuda", name, params)[1], scores)
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["dagrl", "dadsat"])
+def test_a_gpu_without_triton_learns_the_same(name, monkeypatch):
+    fused = auc(*scores_on("cuda", name, {}))
+    monkeypatch.setattr(ops, "_triton_can_run", lambda: False)
+    assert auc(*scores_on("cuda", name, {})) == pytest.approx(fused, abs=0.03)
+
+
+@needs_gpu
+def test_a_full_gpu_gives_advice(capsys):
+    with pytest.raises(SystemExit), plain_errors():
+        torch.empty(2**40, device="cuda")
+    assert "max_nodes" in capsys.readouterr().err

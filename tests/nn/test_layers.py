@@ -12,7 +12,7 @@ N, INPUTS, WIDTH, HEADS = 30, 7, 12, 3
 
 @pytest.fixture(params=["kernels", "portable"])
 def graph(request, monkeypatch):
-    """Some nodes have no edges. `portable` is the code that a GPU runs."""
+    """Some nodes have no edges. `portable` is what a GPU without Triton runs."""
     if request.param == "portable":
         monkeypatch.setattr(ops, "fused", lambda _: False)
     torch.manual_seed(0)
@@ -57,7 +57,9 @@ def test_structural_attention(graph):
     raw = (split * layer.receiver).sum(-1)[:, None] + (split * layer.sender).sum(-1)[None]
     scores = torch.nn.functional.leaky_relu(dense * raw, 0.2).masked_fill(dense == 0, -torch.inf)
     expected = torch.einsum("ijh,jhc->ihc", scores.softmax(1), split).flatten(1)
-    assert_same(layer(x, edges, weights), expected, [x, *layer.parameters()])
+    assert_same(
+        layer(x, Edges(edges.rows, edges.cols, N, weights)), expected, [x, *layer.parameters()]
+    )
 
 
 def test_causal_attention(graph):

@@ -1,9 +1,12 @@
+import copy
+
 import pytest
 import torch
 
 from linkcast.errors import LinkcastError
 from linkcast.nn import loop
 from linkcast.nn.run import Run, TrainingParams
+from linkcast.nn.steps import Adam
 
 
 def train(folder=None, *, dies_at=None, scores=None, lr=0.05):
@@ -41,6 +44,19 @@ def test_a_killed_run_resumes_and_ends_the_same(tmp_path, monkeypatch, dies_at):
     resumed = train(tmp_path)
     assert torch.equal(resumed[0], weights)
     assert resumed[1:] == (best, ran - (dies_at - 1) // 2 * 2)
+
+
+def test_steps_are_those_of_torchs_adam():
+    x, ours = torch.randn(8, 3), torch.nn.Linear(3, 2)
+    theirs = copy.deepcopy(ours)
+    params = TrainingParams(lr=0.1, weight_decay=0.01)
+    Adam(ours, params).epoch(ours(x).square().mean() for _ in range(5))
+    optimiser = torch.optim.Adam(theirs.parameters(), lr=0.1, weight_decay=0.01)
+    for _ in range(5):
+        optimiser.zero_grad()
+        theirs(x).square().mean().backward()
+        optimiser.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 def test_a_damaged_checkpoint_starts_over(tmp_path):
