@@ -39,6 +39,8 @@ ENTRIES = {
     "slashdot": {"source": "large/soc-Slashdot0902.txt.gz"},
     "contact": {"source": "edge-files/ia-contact.edges", "time": 4, "window": 20_000},
     "bitcoin": {"source": "edge-files/soc-sign-bitcoinotc.csv.gz", "time": 4, "window": "6mo"},
+    "epinions": {"source": "epinions/epinion_trust_with_timestamp.mat"},
+    "netscience": {"source": "edge-files/ca-netscience.zip"},
     "karate": {"source": "edge-files/soc-karate.zip"},
     "clubs": {"source": "edge-files/out.brunson_club-membership_club-membership"},
     "cat-brain": {"source": "edge-files/bn-cat-mixed-species_brain_1.edges"},

@@ -17,12 +17,12 @@ import pyarrow.csv
 import linkcast
 from benchmarks.data import entry, experiment
 from linkcast.evaluation.jobs import Training, train_job, with_features
-from linkcast.evaluation.top import top_pairs
+from linkcast.evaluation.top import TopPairs
 from linkcast.export import write_table
 from linkcast.features.node2vec import learn_from_walks
 from linkcast.features.settings import Node2VecSettings
 from linkcast.graph.pairs import among
-from linkcast.jobs import keep_freed_memory
+from linkcast.process import keep_freed_memory
 
 START = time.perf_counter()
 ONE_FOLD = {"split": {"seeds": [0], "steps": 1}}
@@ -41,9 +41,8 @@ def top_ten(path: Path | str, checked: int = 200) -> linkcast.Predictor:
         write_table(fitted.top(10), Path(scratch) / "top.csv")
     mark("top ten written")
     nodes = np.sort(np.random.default_rng(0).choice(len(fitted.ids), checked, replace=False))
-    short, full = (
-        top_pairs(fitted.model, nodes, 10, len(fitted.ids), exhaustive=e)[0] for e in (0, 1)
-    )
+    top = TopPairs(fitted.model, len(fitted.ids))
+    short, full = (top(nodes, 10, exhaustive=e)[0] for e in (False, True))
     print(f"  holds {among(full, short).mean():.1%} of the exhaustive top ten of {checked} nodes")
     return fitted
 

@@ -21,7 +21,7 @@ from linkcast.features.classifier import PairClassifier
 from linkcast.features.node2vec import learn_from_walks
 from linkcast.features.settings import Node2VecSettings, TextSettings
 from linkcast.graph.auc import auc
-from linkcast.jobs import ComputeSettings, keep_freed_memory
+from linkcast.jobs import ComputeSettings
 from linkcast.models import create_model
 from linkcast.models.self_attention import TokenGraph
 from linkcast.nn.device import choose_device, repeatable
@@ -30,6 +30,7 @@ from linkcast.nn.sampling import LinkExamples, link_loss, to_edges, to_tensor
 from linkcast.nn.steps import Adam, epoch_runner
 from linkcast.nn.tokens import Tokens
 from linkcast.nn.walk_loss import WalkLoss
+from linkcast.process import keep_freed_memory
 
 DEVICE = choose_device("auto")
 GPU = DEVICE.type == "cuda"
@@ -165,7 +166,7 @@ def text(folder: Path) -> None:
         )
     for dataset, count in (("dblp", 1000), ("enron", 250)):
         texts = sorted(set(experiment(folder, dataset).events.documents["text"].to_pylist()))
-        count *= 9 if GPU else 1
+        count *= 8 if GPU else 1
         texts = np.random.default_rng(0).choice(np.array(texts, object), count, False).tolist()
 
         def ours(texts=texts) -> np.ndarray:

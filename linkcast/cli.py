@@ -8,6 +8,7 @@ import typer
 
 from linkcast.errors import LinkcastError
 from linkcast.front import plain_errors
+from linkcast.options import option, with_data_options
 
 app = typer.Typer(
     help="Predict the links of a graph.",
@@ -16,35 +17,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-
-def _option(text: str, metavar: str | None = None, *names: str) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, show_default=False)
-
-
-Format = Annotated[str | None, _option("The file's format, if its name does not tell.", "F")]
-Source = Annotated[str | None, _option("The source column: a name, or a position from 1.", "C")]
-Target = Annotated[str | None, _option("The target column.", "C")]
-Header = Annotated[bool | None, _option("Whether the first row names the columns.")]
-Weight = Annotated[str | None, _option("The column of link weights.", "C")]
-Time = Annotated[str | None, _option("The column of times. Makes the graph temporal.", "C")]
-TimeFormat = Annotated[str | None, _option("Such as day-first, seconds or %d/%m/%Y.", "F")]
-Window = Annotated[str | None, _option("A snapshot's length: 60d, 3mo, 4y or a number.", "W")]
-Start = Annotated[str | None, _option("Leave out events before this time.", "T")]
-End = Annotated[str | None, _option("Leave out events at or after this time.", "T")]
-Text = Annotated[str | None, _option("The column of text.", "C")]
-Nodes = Annotated[str | None, _option("A table of nodes with text or numbers.", "FILE")]
-Directed = Annotated[bool | None, _option("Tell u,v from v,u.", None, "--directed")]
-Bipartite = Annotated[
-    bool | None, _option("Sources and targets differ in kind.", None, "--bipartite")
-]
-
-
-def _data_options(context: typer.Context) -> dict[str, Any]:
-    from linkcast.sources.spec import DatasetSpec
-
-    given = context.params.items()
-    return {k: v for k, v in given if k in DatasetSpec.model_fields and v is not None}
 
 
 @app.command()
@@ -58,24 +30,11 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
+@with_data_options
 def inspect(
-    context: typer.Context,
+    options: dict[str, Any],
     edges: Annotated[str, typer.Argument(metavar="EDGES")],
-    format: Format = None,
-    source_column: Source = None,
-    target_column: Target = None,
-    header: Header = None,
-    weight: Weight = None,
-    time: Time = None,
-    time_format: TimeFormat = None,
-    window: Window = None,
-    start: Start = None,
-    end: End = None,
-    text: Text = None,
-    nodes: Nodes = None,
-    directed: Directed = None,
-    bipartite: Bipartite = None,
-    as_json: Annotated[bool, _option("Print JSON.", None, "--json")] = False,
+    as_json: Annotated[bool, option("Print JSON.", None, "--json")] = False,
 ) -> None:
     """Show what linkcast reads from EDGES, and what it drops."""
     from linkcast.graph.snapshots import build_timeline, profile
@@ -84,43 +43,30 @@ def inspect(
     from linkcast.sources.read import read_events
     from linkcast.sources.spec import resolve_spec
 
-    spec = resolve_spec({"source": edges} | _data_options(context), "")
+    spec = resolve_spec({"source": edges} | options, "")
     events = read_events(spec)
     facts = profile(events, build_timeline(events, cut_windows(events, spec)))
     print(json.dumps(facts, indent=1) if as_json else describe(facts))
 
 
 @app.command()
+@with_data_options
 def predict(
-    context: typer.Context,
-    out: Annotated[Path, _option("Where to write: .csv, .tsv or .parquet.", "FILE")],
+    options: dict[str, Any],
+    out: Annotated[Path, option("Where to write: .csv, .tsv or .parquet.", "FILE")],
     edges: Annotated[str | None, typer.Argument(metavar="[EDGES]")] = None,
-    top: Annotated[int | None, _option("Write each node's K likeliest links.", "K")] = None,
-    pairs: Annotated[Path | None, _option("Score the pairs in this file.", "FILE")] = None,
-    model: Annotated[str | None, _option("The model. The default is ranker.", "NAME")] = None,
-    settings: Annotated[list[str] | None, _option("Set a param.", "KEY=VALUE", "--set")] = None,
-    seed: Annotated[int | None, _option("The default is 0.", "N")] = None,
-    device: Annotated[str, _option("auto, cpu or cuda.", "D")] = "auto",
-    save: Annotated[Path | None, _option("Save the fitted model.", "DIR")] = None,
-    load: Annotated[Path | None, _option("Use a saved model in place of EDGES.", "DIR")] = None,
-    embeddings: Annotated[Path | None, _option("Also write node vectors.", "FILE.parquet")] = None,
-    format: Format = None,
-    source_column: Source = None,
-    target_column: Target = None,
-    header: Header = None,
-    weight: Weight = None,
-    time: Time = None,
-    time_format: TimeFormat = None,
-    window: Window = None,
-    start: Start = None,
-    end: End = None,
-    text: Text = None,
-    nodes: Nodes = None,
-    directed: Directed = None,
-    bipartite: Bipartite = None,
+    top: Annotated[int | None, option("Write each node's K likeliest links.", "K")] = None,
+    pairs: Annotated[Path | None, option("Score the pairs in this file.", "FILE")] = None,
+    model: Annotated[str | None, option("The model. The default is ranker.", "NAME")] = None,
+    settings: Annotated[list[str] | None, option("Set a param.", "KEY=VALUE", "--set")] = None,
+    seed: Annotated[int | None, option("The default is 0.", "N")] = None,
+    device: Annotated[str, option("auto, cpu or cuda.", "D")] = "auto",
+    workers: Annotated[str, option("For --top: auto, a number or ray:HOST:PORT.", "W")] = "auto",
+    save: Annotated[Path | None, option("Save the fitted model.", "DIR")] = None,
+    load: Annotated[Path | None, option("Use a saved model in place of EDGES.", "DIR")] = None,
+    embeddings: Annotated[Path | None, option("Also write node vectors.", "FILE.parquet")] = None,
 ) -> None:
     """Learn from all of EDGES and predict: missing links, or with --time the next window."""
-    options = _data_options(context)
     if (top is None) == (pairs is None) or (top is not None and top < 1):
         raise LinkcastError("Give either --top K, with K at least 1, or --pairs FILE.")
     if (edges is None) == (load is None):
@@ -129,15 +75,17 @@ def predict(
         raise LinkcastError("A loaded model keeps its data and params: leave out those options.")
     if embeddings and embeddings.suffix.lower() != ".parquet":
         raise LinkcastError("The file for --embeddings must end in .parquet.")
-    _check_outputs([out, embeddings], [edges, pairs, nodes], [save, load])
+    _check_outputs([out, embeddings], [edges, pairs, options.get("nodes")], [save, load])
 
     from linkcast import predictor as api
     from linkcast.export import write_table
-    from linkcast.jobs import keep_freed_memory
+    from linkcast.jobs import ComputeSettings
+    from linkcast.process import keep_freed_memory
     from linkcast.sources.pairs import read_pairs
     from linkcast.sources.spec import DatasetSpec
 
     keep_freed_memory()
+    compute = ComputeSettings.parse({"device": device, "workers": workers}, "")
     if save:
         api.check_save_target(save)
     spec = DatasetSpec.parse(options, "")
@@ -155,7 +103,7 @@ def predict(
     if pairs:
         table = fitted.score(read_pairs(pairs, spec, set(fitted.ids.to_pylist())))
     else:
-        table = fitted.top(top or 0)
+        table = fitted.top(top or 0, workers=compute.workers)
     if embeddings:
         write_table(fitted.embeddings(), embeddings)
     write_table(table, out)

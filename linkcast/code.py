@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import inspect
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -42,6 +43,15 @@ def closure(*files: Path) -> set[Path]:
         found |= fresh
         waiting += fresh
     return found
+
+
+def source_of(cls: type) -> Path:
+    return Path(inspect.getfile(cls)).resolve()
+
+
+def uses_gpu(model: type) -> bool:
+    """Whether the model's code chooses a device. Asking torch would mean importing it."""
+    return PACKAGE / "nn" / "device.py" in closure(source_of(model))
 
 
 def digest(paths: Iterable[Path]) -> str:

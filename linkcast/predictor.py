@@ -15,21 +15,22 @@ from linkcast.errors import LinkcastError
 from linkcast.evaluation.jobs import with_features
 from linkcast.evaluation.protocols import train_on
 from linkcast.evaluation.ranking import checked
-from linkcast.evaluation.top import top_pairs
 from linkcast.features.node2vec import node2vec_features
 from linkcast.features.settings import Node2VecSettings, TextSettings
 from linkcast.graph.folds import Fold
 from linkcast.graph.history import History
-from linkcast.graph.pairs import NO_PAIRS, Labelled, Pairs
+from linkcast.graph.pairs import NO_PAIRS, Labelled
 from linkcast.graph.snapshots import build_timeline
 from linkcast.graph.split_settings import SplitSettings
 from linkcast.graph.splits import with_validation
 from linkcast.graph.tables import read_table, to_vectors, write_columns
 from linkcast.graph.windows import cut_windows
+from linkcast.jobs import ComputeSettings
 from linkcast.models import create_model
 from linkcast.models.base import Model
 from linkcast.models.store import Saved
 from linkcast.nn.run import Run
+from linkcast.recommend import recommend
 from linkcast.sources.events import Events
 from linkcast.sources.spec import DatasetSpec, resolve_spec
 from linkcast.storage import atomic
@@ -54,8 +55,6 @@ def fit(
 
     `options` are the keys of a `datasets` entry, such as `time="sent"` or `directed=True`.
     """
-    from linkcast.jobs import ComputeSettings
-
     device = ComputeSettings.parse({"device": device}, "").device
     if seed < 0:
         raise LinkcastError(f"The seed must not be negative, but it is {seed}.")
@@ -134,10 +133,13 @@ class Predictor:
         cold = (ends >= len(self.ids)).any(axis=0)
         return pa.table({"source": source, "target": target, "score": scores, "cold_start": cold})
 
-    def top(self, k: int = 10, sources: Iterable[Any] | None = None) -> pa.Table:
+    def top(
+        self, k: int = 10, sources: Iterable[Any] | None = None, workers: int | str = "auto"
+    ) -> pa.Table:
         """Each source's k likeliest targets: source, target, score, rank and perhaps reason.
 
-        On static data, links that are already there are left out.
+        On static data, links that are already there are left out. `workers` is as in
+        params.yaml; by default this process works alone, with all of its threads.
         """
         if k < 1:
             raise LinkcastError(f"Ask for at least 1 prediction per node, not {k}.")
@@ -148,8 +150,8 @@ class Predictor:
             nodes = self._nodes(pa.array(names, pa.large_string()), 0)
             for missing in np.flatnonzero(nodes >= len(self.ids))[:1]:
                 raise LinkcastError(f"'{names[missing]}' is not a source node of this graph.")
-        pairs, scores, ranks = top_pairs(self.model, np.unique(nodes), k, len(self.ids))
-        return self._described(pairs, score=scores, rank=ranks)
+        compute = ComputeSettings.parse({"device": self.model.run.device, "workers": workers}, "")
+        return recommend(self.model, self.name, self.ids, np.unique(nodes), k, compute)
 
     def embeddings(self) -> pa.Table:
         """id, side and vector. A model with no vectors of its own gives Node2Vec's."""
@@ -180,11 +182,6 @@ class Predictor:
         nodes, known = self._known[end]
         found = pc.fill_null(pc.index_in(ids, value_set=known), -1).to_numpy()
         return np.r_[nodes, len(self.ids) + end][found]
-
-    def _described(self, pairs: Pairs, **columns: np.ndarray) -> pa.Table:
-        ends = {"source": self.ids.take(pairs[0]), "target": self.ids.take(pairs[1])}
-        reasons = self.model.explain(pairs, self.ids)
-        return pa.table(ends | columns | ({} if reasons is None else {"reason": reasons}))
 
 
 def check_save_target(folder: Path) -> Path:

@@ -1,6 +1,8 @@
 """Workspaces and the paper pipelines, whose dvc.yaml files all derive from the project's own."""
 
+import hashlib
 import io
+import json
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from linkcast.errors import LinkcastError
+from linkcast.settings import read_yaml
 from linkcast.storage import atomic
 
 _PACKAGE = Path(__file__).parent
@@ -16,6 +19,7 @@ PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.
 
 PIPELINES = ("dagrl", "dadsat", "tune")
 COPIED = ("params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", ".gitattributes")
+_VERSION = "# Version of the stages: "
 _READING = ("check", "download", "ingest")
 _PREDICTING = ("choose", "predict")
 
@@ -23,8 +27,7 @@ _PREDICTING = ("choose", "predict")
 def derive_pipeline(pipeline: str | None, checkout: bool) -> str:
     """The dvc.yaml of a workspace (`pipeline` is None) or of one of `PIPELINES`, which may lie
     in the project's own `checkout`."""
-    yaml = YAML(typ="safe")
-    stages: dict[str, Any] = yaml.load(PROJECT / "dvc.yaml")["stages"]
+    stages: dict[str, Any] = read_yaml(PROJECT / "dvc.yaml")["stages"]
     if pipeline == "tune":
         stages = {name: stages[name] for name in _READING} | {"train_tune": _TUNE}
     elif pipeline:
@@ -38,6 +41,7 @@ def derive_pipeline(pipeline: str | None, checkout: bool) -> str:
     start = f"PYTHONPATH=../.. {start}" if checkout else start
     for name, stage in stages.items():
         stages[name] = stage | {"cmd": stage["cmd"].replace("python -m stages.", start)}
+    yaml = YAML(typ="safe")
     yaml.default_flow_style, yaml.width = False, 200
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda _: True
@@ -45,7 +49,24 @@ def derive_pipeline(pipeline: str | None, checkout: bool) -> str:
     yaml.dump({"stages": stages}, text)
     maker = "`make pipelines`" if checkout else "`linkcast init`"
     heading = f"# Made by {maker} from linkcast's own dvc.yaml. Edit params.yaml instead."
-    return f"{heading}\n{text.getvalue()}"
+    version = "" if checkout else f"{_VERSION}{_version()}\n"
+    return f"{heading}\n{version}{text.getvalue()}"
+
+
+def _version() -> str:
+    """Changes when the stages, their dependencies or their outputs do."""
+    stages = read_yaml(PROJECT / "dvc.yaml"), _SWEEP, _TUNE
+    return hashlib.sha256(json.dumps(stages).encode()).hexdigest()[:12]
+
+
+def check_pipeline(path: Path) -> None:
+    """Refuse a dvc.yaml that `init` wrote for other stages: it could miss a rerun."""
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    if any(line.startswith(_VERSION) and line != _VERSION + _version() for line in lines):
+        raise LinkcastError(
+            f"{path.resolve()} was made by a linkcast whose stages differ from this one's. Move it "
+            "away and run `linkcast init .` at the top of the workspace, which keeps all else."
+        )
 
 
 _SWEEP = {

@@ -5,11 +5,11 @@ import pyarrow as pa
 
 from linkcast.export import write_table
 from linkcast.graph.tables import read_matrix
-from linkcast.jobs import keep_freed_memory
 from linkcast.models import create_model
 from linkcast.nn.run import Run
 from linkcast.params import Params
 from linkcast.predictor import Predictor
+from linkcast.process import keep_freed_memory
 from linkcast.sources.events import Events
 from linkcast.storage import atomic, read_json
 
@@ -28,7 +28,7 @@ def predict(params: Params, dataset: str) -> None:
         vectors = read_matrix(ARTIFACTS / "text" / f"{dataset}.parquet")
     events = Events.load(ARTIFACTS / "ingest" / dataset)
     fitted = Predictor.train(model, name, events, dataset_spec(dataset), vectors, params.node2vec)
-    table = fitted.top(params.predict.top)
+    table = fitted.top(params.predict.top, workers=params.compute.workers)
     fitted.save(ARTIFACTS / "predict" / dataset)
     with atomic(REPORTS / "predictions" / dataset) as draft:
         for suffix in ("parquet", "csv"):

@@ -151,3 +151,13 @@ def test_running_out_of_gpu_memory_gives_advice(capsys):
     with pytest.raises(SystemExit), plain_errors():
         raise torch.OutOfMemoryError("CUDA out of memory")
     assert "max_nodes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["ranker", "deepwalk"])
+def test_top_k_is_the_same_in_blocks_and_in_other_processes(name, monkeypatch):
+    fitted = linkcast.fit(nx.les_miserables_graph(), name)
+    whole = fitted.top(3)
+    monkeypatch.setattr("linkcast.recommend.SOURCES_PER_JOB", 20)
+    here = fitted.top(3)
+    assert fitted.top(3, workers=2) == here
+    assert here.drop_columns("score") == whole.drop_columns("score")

@@ -14,7 +14,7 @@ from linkcast.settings import read_yaml
 from linkcast.sweeps import variants
 from tests.workspace import ROOT
 
-BELOW = ["errors", "settings", "storage", "compiled", "jobs", "code", "export"]
+BELOW = ["errors", "settings", "storage", "compiled", "process", "jobs", "code", "export"]
 FOLDERS = ["sources", "graph", "features", "nn", "models", "evaluation", "report"]
 
 

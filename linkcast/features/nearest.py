@@ -7,7 +7,25 @@ from numba import get_num_threads
 from linkcast.compiled import kernel, parallel_kernel, prange
 from linkcast.features.paths import Hop, push
 
-SCORES_AT_ONCE = 8_000_000
+
+class Best:
+    """For each of the rising `sources`, a heap of the k largest positive values so far."""
+
+    def __init__(self, sources: np.ndarray, k: int) -> None:
+        self.sources = sources.astype(np.int64)
+        self.nodes = np.zeros((len(sources), k), dtype=np.int32)
+        self.values = np.zeros((len(sources), k), dtype=np.float32)
+
+    def offer(self, rows: np.ndarray, targets: np.ndarray, scores: np.ndarray) -> None:
+        """`scores` is (rows, targets). A source does not compete in its own row."""
+        _top_dense(self.sources, rows, targets, scores, self.nodes, self.values)
+
+    def matrix(self, n: int) -> sp.csr_array:
+        found = self.values > 0
+        counts = np.zeros(n + 1, dtype=sp.get_index_dtype(maxval=self.nodes.size))
+        counts[self.sources + 1] = found.sum(axis=1)
+        entries = (self.values[found], self.nodes[found], counts.cumsum(out=counts))
+        return sp.csr_array(entries, shape=(n, n))
 
 
 def top_product(
@@ -25,35 +43,10 @@ def top_product(
     hops = [
         Hop.of(matrix) for matrix in (left, right, sp.csr_array((n, n)) if skip is None else skip)
     ]
-    nodes, values = _blank(len(sources), k)
+    best = Best(sources, k)
     arrays = [array for hop in hops for array in (hop.indptr, hop.indices, hop.values)]
-    _top_rows(*arrays[:-1], sources.astype(np.int64), get_num_threads(), nodes, values)
-    return _as_matrix(sources, nodes, values, n)
-
-
-def top_dots(left: np.ndarray, right: np.ndarray, sources: np.ndarray, k: int) -> sp.csr_array:
-    """The same for the dense product left @ right.T, keeping positive entries only."""
-    n = len(right)
-    nodes, values = _blank(len(sources), k)
-    size = max(1, SCORES_AT_ONCE // n)
-    for start in range(0, len(sources), size):
-        block = slice(start, start + size)
-        scores = left[sources[block]] @ right.T
-        scores[np.arange(len(scores)), sources[block]] = 0
-        _top_dense(scores, nodes[block], values[block])
-    return _as_matrix(sources, nodes, values, n)
-
-
-def _blank(rows: int, k: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.zeros((rows, k), dtype=np.int32), np.zeros((rows, k), dtype=np.float32)
-
-
-def _as_matrix(sources: np.ndarray, nodes: np.ndarray, values: np.ndarray, n: int) -> sp.csr_array:
-    """`sources` rise, so the rows are already in order."""
-    found = values > 0
-    counts = np.zeros(n + 1, dtype=sp.get_index_dtype(maxval=nodes.size))
-    counts[sources + 1] = found.sum(axis=1)
-    return sp.csr_array((values[found], nodes[found], counts.cumsum(out=counts)), shape=(n, n))
+    _top_rows(*arrays[:-1], best.sources, get_num_threads(), best.nodes, best.values)
+    return best.matrix(n)
 
 
 @kernel
@@ -70,12 +63,20 @@ def _offer(nodes: np.ndarray, values: np.ndarray, node: int, value: np.float32) 
     nodes[at], values[at] = node, value
 
 
-@kernel
-def _top_dense(scores: np.ndarray, nodes: np.ndarray, values: np.ndarray) -> None:
-    for row in range(len(scores)):
-        for node in range(scores.shape[1]):
-            if scores[row, node] > values[row, 0]:
-                _offer(nodes[row], values[row], node, scores[row, node])
+@parallel_kernel
+def _top_dense(
+    sources: np.ndarray,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    scores: np.ndarray,
+    nodes: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    for at in prange(len(rows)):
+        row = rows[at]
+        for column in range(len(targets)):
+            if scores[at, column] > values[row, 0] and targets[column] != sources[row]:
+                _offer(nodes[row], values[row], np.int64(targets[column]), scores[at, column])
 
 
 @parallel_kernel

@@ -11,6 +11,8 @@ import numpy as np
 from linkcast.storage import cache_folder
 
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+KEYS_AT_ONCE = 900
+"""Within the number of arguments that any SQLite takes."""
 
 
 def _digest(text: str) -> bytes:
@@ -35,7 +37,7 @@ class VectorCache:
             self.database.execute(
                 "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, crc INT)"
             )
-            return [self._one(text) for text in texts]
+            return self._find([_digest(text) for text in texts])
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode not in DAMAGED:
                 raise OSError(f"{error}: {self.path}") from error
@@ -43,12 +45,15 @@ class VectorCache:
         self.path.unlink()
         return self.__enter__().get(texts)
 
-    def _one(self, text: str) -> np.ndarray | None:
-        query = "SELECT vector, crc FROM vectors WHERE key = ?"
-        found = self.database.execute(query, (_digest(text),)).fetchone()
-        if found and isinstance(found[0], bytes) and zlib.crc32(found[0]) == found[1]:
-            return np.frombuffer(found[0], dtype=np.float16)
-        return None
+    def _find(self, keys: list[bytes]) -> list[np.ndarray | None]:
+        found = {}
+        for start in range(0, len(keys), KEYS_AT_ONCE):
+            some = keys[start : start + KEYS_AT_ONCE]
+            query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(some))})"
+            for key, vector, crc in self.database.execute(query, some):
+                if isinstance(vector, bytes) and zlib.crc32(vector) == crc:
+                    found[key] = np.frombuffer(vector, dtype=np.float16)
+        return [found.get(key) for key in keys]
 
     def put(self, texts: Sequence[str], vectors: np.ndarray) -> None:
         rows = (

@@ -1,9 +1,10 @@
 """The interface that every model implements."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, Pairs
@@ -68,8 +69,8 @@ class Model(ABC, Generic[P]):
         """Pairs that hold nearly all of each source's top k; None to score every candidate."""
         return None
 
-    def explain(self, pairs: Pairs, ids: Any) -> list[str] | None:
-        """A short reason for each pair's score, naming nodes by the Arrow array `ids`."""
+    def explain(self, pairs: Pairs, ids: pa.Array) -> pa.Array | None:
+        """A short reason for each pair's score, naming nodes by `ids`."""
         return None
 
     def embeddings(self) -> np.ndarray | None:

@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from linkcast.features.content import node_content
 from linkcast.features.idle import Fade, faded
 from linkcast.features.paths import damp
-from linkcast.features.similarity import nearest_neighbours
+from linkcast.features.similarity import nearest_neighbours, unit_rows
 from linkcast.features.spectrum import Spectrum
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
@@ -71,7 +71,8 @@ class DANE(EmbeddingModel[DANEParams]):
         content = node_content(history) if self.params.text else None
         if content is None:
             return [structure]
-        return [structure, nearest_neighbours(content, self.params.neighbours)]
+        similar = nearest_neighbours(unit_rows(content), self.params.neighbours)
+        return [structure, similar.maximum(similar.T).tocsr()]
 
     def _solve(self, history: History, rank: int) -> list[Spectrum]:
         p = self.params

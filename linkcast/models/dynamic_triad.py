@@ -15,7 +15,7 @@ from linkcast.features.triads import shared_neighbours, wedges
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, among, lookup, to_keys
 from linkcast.models.embedding import EmbeddingModel
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, seed_torch
 from linkcast.nn.layers import node_table, pair_dot
 from linkcast.nn.loop import train
 from linkcast.nn.run import TrainingParams
@@ -108,13 +108,13 @@ class DynamicTriad(EmbeddingModel[DynamicTriadParams]):
 
     def embed(self, history: History, validation: Labelled) -> np.ndarray:
         self.device = choose_device(self.run.device)
-        torch.manual_seed(self.run.seed)
+        seed_torch(self.run.seed)
         self.tokens = Tokens.of(history)
         self.network = TriadVectors(self._fresh(history.n)[self.tokens.node])
         return self._train(history, bool(validation), self.params.epochs)
 
     def extend(self, history: History) -> np.ndarray:
-        torch.manual_seed(self.run.seed + 1)
+        seed_torch(self.run.seed + 1)
         old, self.tokens = self.tokens, Tokens.of(history)
         node, step = self.tokens.node, self.tokens.step
         known = np.flatnonzero(node < self.history.n)

@@ -16,7 +16,7 @@ from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, distinct, lookup
 from linkcast.graph.walks import random_walks
 from linkcast.models.embedding import EmbeddingModel
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, seed_torch
 from linkcast.nn.layers import grown, node_table
 from linkcast.nn.loop import train
 from linkcast.nn.ops import Edges, neighbour_sum
@@ -85,7 +85,7 @@ class DynG2G(EmbeddingModel[DynG2GParams]):
 
     def embed(self, history: History, validation: Labelled) -> np.ndarray:
         self.device = choose_device(self.run.device)
-        torch.manual_seed(self.run.seed)
+        seed_torch(self.run.seed)
         self.network = GaussianEncoder(history.n, self.params).to(self.device)
         *earlier, last = np.unique(history.links.step)
         for step in earlier:
@@ -94,7 +94,7 @@ class DynG2G(EmbeddingModel[DynG2GParams]):
         return self._means(history)
 
     def extend(self, history: History) -> np.ndarray:
-        torch.manual_seed(self.run.seed + 1)
+        seed_torch(self.run.seed + 1)
         self.network.table = grown(self.network.table, history.n)
         steps = np.unique(history.links.step)
         for step in steps[steps >= min(self.history.steps, history.steps - 1)]:

@@ -16,7 +16,7 @@ from linkcast.graph.auc import auc
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, lookup
 from linkcast.models.embedding import EmbeddingModel
-from linkcast.nn.device import choose_device, repeatable
+from linkcast.nn.device import choose_device, repeatable, seed_torch
 from linkcast.nn.layers import drop, grown, node_table, pair_dot, xavier
 from linkcast.nn.loop import train
 from linkcast.nn.run import Dropout, TrainingParams
@@ -120,7 +120,7 @@ class EncoderModel(EmbeddingModel[EP]):
         self.device = choose_device(self.run.device)
         content = node_content(history) if self.params.text else None
         self.uses_content = content is not None
-        torch.manual_seed(self.run.seed)
+        seed_torch(self.run.seed)
         dim = self.params.dim
         first = node_table(history.n, dim) if content is None else xavier(content.shape[1], dim)
         self.network = EncoderNetwork(first, encoder(), self.params).to(self.device)
@@ -129,7 +129,7 @@ class EncoderModel(EmbeddingModel[EP]):
     def extend(self, history: History) -> np.ndarray:
         content = node_content(history) if self.uses_content else None
         if content is None:
-            torch.manual_seed(self.run.seed + 1)
+            seed_torch(self.run.seed + 1)
             self.network.projection = grown(self.network.projection, history.n)
         p = self.params
         gently = {

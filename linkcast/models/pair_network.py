@@ -15,7 +15,7 @@ from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, Pairs
 from linkcast.models.base import Model, State
 from linkcast.nn.batches import around, induced, nodes_that_fit, on_device
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, seed_torch
 from linkcast.nn.layers import PairMLP, drop
 from linkcast.nn.loop import train
 from linkcast.nn.ops import Edges
@@ -71,7 +71,7 @@ class PairNetworkModel(Model[NP]):
         assert history.node2vec is not None
         p, graph = self.params, history.adjacency()
         self.device = choose_device(self.run.device)
-        torch.manual_seed(self.run.seed)
+        seed_torch(self.run.seed)
         encoder = self.encoder(history.node2vec.shape[1])
         self.network = PairNetwork(encoder, p, not history.directed).to(self.device)
         limit = p.max_nodes or nodes_that_fit(

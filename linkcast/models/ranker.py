@@ -1,9 +1,9 @@
 """Gradient-boosted trees over pair features: the default model."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from pydantic import Field, PositiveInt
 from tqdm import tqdm
 
@@ -81,9 +81,9 @@ class Ranker(Model[RankerParams]):
         self._retrieval = self._retrieval or Retrieval(self.table)
         return self._retrieval(sources, self.params.candidates * -(-k // 10))
 
-    def explain(self, pairs: Pairs, ids: Any) -> list[str]:
-        return [
-            reason
+    def explain(self, pairs: Pairs, ids: pa.Array) -> pa.Array:
+        parts = [
+            reasons(self.forest, x, columns, block, self.table.near, ids)
             for block, columns, x in self._blocks(pairs)
-            for reason in reasons(self.forest, x, columns, block, self.table.near, ids)
         ]
+        return pa.concat_arrays([pa.array([], pa.string()), *parts])

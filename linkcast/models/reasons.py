@@ -31,7 +31,7 @@ def reasons(
     pairs: Pairs,
     near: Neighbourhoods,
     ids: pa.Array,
-) -> list[str]:
+) -> pa.Array:
     topics, topic_of = np.unique([name.partition("_")[0] for name in columns], return_inverse=True)
     gains = forest.contributions(x, topic_of)
     phrases = _phrases(columns, pairs, near, ids)
@@ -46,7 +46,7 @@ def reasons(
         for best in np.argsort(-gains, axis=1, kind="stable")[:, :2].T
     )
     both = pc.binary_join_element_wise(first, second, "; ")
-    return pc.coalesce(both, first, "no strong evidence; the best of what is left").to_pylist()
+    return pc.coalesce(both, first, "no strong evidence; the best of what is left")
 
 
 def _say(true: np.ndarray, *parts: str | np.ndarray | pa.Array) -> pa.Array:

@@ -12,7 +12,7 @@ from linkcast.graph.enclosing import Enclosing
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled, Pairs
 from linkcast.models.base import Model, State
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, seed_torch
 from linkcast.nn.dgcnn import DGCNN, MIN_KEPT
 from linkcast.nn.loop import train
 from linkcast.nn.run import Dropout, TrainingParams
@@ -70,7 +70,7 @@ class SEAL(Model[SEALParams]):
                 logits = self.network(self.enclosing.extract(pairs[:, batch], survey[:, batch]))
                 yield link_loss(logits, weights[links].to(logits.device))
 
-        torch.manual_seed(self.run.seed)
+        seed_torch(self.run.seed)
         sizes = self.enclosing.survey(draw(self.rng)[0])[0]
         self._build(max(MIN_KEPT, int(np.quantile(sizes, p.kept))))
         checks = Labelled(

@@ -19,7 +19,7 @@ from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.batches import around, nodes_that_fit, on_device
-from linkcast.nn.device import choose_device
+from linkcast.nn.device import choose_device, seed_torch
 from linkcast.nn.layers import StructuralAttention, drop, grown, node_table, xavier
 from linkcast.nn.loop import Losses, train
 from linkcast.nn.ops import Edges
@@ -137,7 +137,7 @@ class SelfAttentionModel(EmbeddingModel[SP]):
         self.device = choose_device(self.run.device)
         content = node_content(history, nodes=np.arange(1)) if "text" in self.needs else None
         self.uses_content = content is not None
-        torch.manual_seed(self.run.seed)
+        seed_torch(self.run.seed)
         inputs = history.n if content is None else content.shape[1]
         self.structural = StructuralBlock(inputs, self.params, one_hot=content is None)
         self.network = self.build(self.structural).to(self.device)
@@ -149,7 +149,7 @@ class SelfAttentionModel(EmbeddingModel[SP]):
             self.structural.grow(history.n)
 
     def extend(self, history: History) -> np.ndarray:
-        torch.manual_seed(self.run.seed + 1)
+        seed_torch(self.run.seed + 1)
         self.grow(history)
         return self._train(history, False, round(self._epochs * self.params.update_share))
 

@@ -1,4 +1,4 @@
-"""The choice of device."""
+"""The choice of device, and runs on it that can be repeated."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +22,14 @@ def choose_device(name: str) -> torch.device:
     if device.type == "cuda" and device.index is not None:
         torch.cuda.set_device(device)  # Triton and CUDA graphs launch on the current device
     return device
+
+
+def seed_torch(seed: int) -> None:
+    """`torch.manual_seed` for the CPU and CUDA alone. With its other devices it takes as long as
+    a small epoch. A GPU that is not in use yet is seeded by the first epoch."""
+    torch.default_generator.manual_seed(seed)
+    if torch.cuda.is_initialized():
+        torch.cuda.manual_seed(seed)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from linkcast.errors import LinkcastError
-from linkcast.nn.device import repeatable
+from linkcast.nn.device import repeatable, seed_torch
 from linkcast.nn.run import Run, TrainingParams
 from linkcast.nn.steps import Adam, epoch_runner
 from linkcast.storage import atomic
@@ -60,7 +60,7 @@ def train(
     with bar, repeatable(optimiser.weights[0].device):
         while done.epoch < epochs and done.epoch - done.best_epoch < params.patience:
             rng = np.random.default_rng([run.seed, call, done.epoch])
-            torch.manual_seed(int(rng.integers(2**63)))
+            seed_torch(int(rng.integers(2**63)))
             loss = one_epoch(losses(rng))
             done.epoch += 1
             bar.update()

@@ -4,12 +4,16 @@ They read `Edges` whose values are already normalised. torch's sparse product wo
 matrix again for each gradient, and on a GPU it adds up in no fixed order.
 """
 
+import warnings
 from typing import Any
 
 from torch import Tensor
 from torch_geometric.nn import GCNConv, SAGEConv
 
 from linkcast.nn.ops import Edges, neighbour_sum
+
+# PyG suggests an extension that needs a compiler, whenever GraphSAGE pools on a GPU.
+warnings.filterwarnings("ignore", ".*can be accelerated via the 'torch-scatter' package")
 
 
 class GCNLayer(GCNConv):

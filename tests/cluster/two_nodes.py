@@ -8,9 +8,12 @@ import struct
 import sys
 from pathlib import Path
 
+import networkx as nx
 import ray
 from ray.cluster_utils import Cluster
 
+import linkcast
+from linkcast import recommend
 from linkcast.evaluation.jobs import Training, train_job
 from linkcast.jobs import ComputeSettings, run_jobs
 from tests.graphs import folds_of, planted
@@ -38,6 +41,8 @@ def main(marker):
     folds = folds_of(planted()[0], seeds=range(4))
     trainings = [Training("deepwalk", {"dim": 8}, fold) for _, fold, _ in folds]
     local = list(run_jobs(job, [(t, None) for t in trainings], 4, ComputeSettings(workers=1)))
+    fitted = linkcast.fit(nx.les_miserables_graph(), "katz")
+    recommend.SOURCES_PER_JOB = 20
     node = {"num_cpus": 1, "object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
     cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
     try:
@@ -45,6 +50,7 @@ def main(marker):
         compute = ComputeSettings(workers=f"ray:{cluster.address}")
         items = [(t, marker if index == 1 else None) for index, t in enumerate(trainings)]
         remote = list(run_jobs(job, items, 4, compute))
+        assert fitted.top(5, workers=compute.workers) == fitted.top(5)
     finally:
         ray.shutdown()
         cluster.shutdown()

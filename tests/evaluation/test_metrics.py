@@ -6,7 +6,7 @@ from sklearn import metrics as oracle
 
 from linkcast.evaluation import metrics
 from linkcast.evaluation.ranking import choose_queries, rank_against, rank_links
-from linkcast.evaluation.top import top_pairs
+from linkcast.evaluation.top import TopPairs
 from linkcast.graph.auc import auc
 from linkcast.models.heuristics import EdgeBank
 from tests.graphs import folds_of, planted
@@ -78,7 +78,7 @@ def test_ranks_match_a_slow_oracle(kind, seed, levels):
 def test_top_k_matches_a_full_sort(kind, seed, levels, k):
     model, _ = setting(kind, seed, levels)
     history, known = model.history, linked(model.history, model.history.pairs)
-    pairs, _, ranks = top_pairs(model, history.space.sources, k, 30)
+    pairs, _, ranks = TopPairs(model, 30)(history.space.sources, k)
     expected = []
     for u in history.space.sources:
         free = [w for w in history.space.targets if w != u and (u, w) not in known]
@@ -91,7 +91,7 @@ def test_precision_at_ten_counts_the_top_ten():
     model, links = setting("directed", 0, 10**9)
     history = model.history
     ranks = rank_links(model, links, links, history.pairs)
-    top, _, _ = top_pairs(model, history.space.sources, 10, 30)
+    top, _, _ = TopPairs(model, 30)(history.space.sources, 10)
     true = linked(history, links)
     hits = [sum((u, w) in true for w in top[1, top[0] == u]) for u in links[0]]
     np.testing.assert_allclose(ranks.precision, np.array(hits) / 10)

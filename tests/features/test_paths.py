@@ -3,7 +3,8 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcast.features.nearest import top_dots, top_product
+from linkcast.features import similarity
+from linkcast.features.nearest import top_product
 from linkcast.features.paths import Chain, Hop
 
 N = 14
@@ -33,8 +34,24 @@ def test_top_entries_equal_a_full_sort(seed, k):
     full = (left @ right).toarray() * (1 - np.eye(N))
     for found, expected in (
         (top_product(left, right, sources, k, skip), full * (skip.toarray() == 0)),
-        (top_dots(left.toarray(), right.toarray().T, sources, k), full),
+        (similarity.VectorIndex(right.toarray().T).top(left.toarray(), sources, k), full),
     ):
         expected = expected * np.isin(np.arange(N), sources)[:, None]
         expected[expected < np.sort(expected, axis=1)[:, [-min(k, N)]]] = 0
         np.testing.assert_allclose(found.toarray(), expected, rtol=1e-5)
+
+
+def test_cells_find_nearly_all_neighbours_among_the_allowed_nodes(monkeypatch):
+    rng = np.random.default_rng(0)
+    topics = rng.normal(size=(50, 16))
+    vectors = similarity.unit_rows(
+        topics[rng.integers(50, size=4000)] + rng.normal(size=(4000, 16))
+    )
+    vectors[:100] = 0
+    allowed, sources = np.arange(0, 4000, 2), np.arange(0, 4000, 7)
+    exact = similarity.VectorIndex(vectors, allowed).top(vectors, sources, 5)
+    monkeypatch.setattr(similarity, "CELL", 40)
+    index = similarity.VectorIndex(vectors, allowed)
+    found = index.top(vectors, sources, 5)
+    assert len(index.cells) > 3 * similarity.PROBES and not (found.indices % 2).any()
+    assert 0.95 * exact.nnz < found.multiply(exact).nnz <= found.nnz == exact.nnz

@@ -5,7 +5,7 @@ import pytest
 import scipy.linalg
 import scipy.sparse as sp
 
-from linkcast.features.similarity import nearest_neighbours
+from linkcast.features.similarity import nearest_neighbours, unit_rows
 from linkcast.features.spectrum import Spectrum
 from linkcast.models.dane import consensus
 from tests.graphs import planted, timeline_of
@@ -56,7 +56,7 @@ def test_similarity_keeps_each_nodes_nearest():
     content = np.random.default_rng(0).normal(size=(600, 5))
     dense = cosines(content[:, None], content[None]) - np.eye(600)
     kept = dense * (dense >= np.sort(dense, axis=1)[:, [-3]])
-    np.testing.assert_allclose(nearest_neighbours(content, 3).toarray(), np.maximum(kept, kept.T))
+    np.testing.assert_allclose(nearest_neighbours(unit_rows(content), 3).toarray(), kept, rtol=1e-5)
 
 
 def test_content_shapes_the_embedding_and_blank_content_does_not():

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from linkcast.evaluation.top import top_pairs
+from linkcast.evaluation.top import TopPairs
 from linkcast.features.content import with_text
 from linkcast.features.forest import Forest
 from linkcast.features.pair.examples import examples, rounds
@@ -83,7 +83,7 @@ def test_the_shortlist_holds_the_top_ten(kind, monkeypatch):
     model = fitted(history_of(kind, n=600, links=3000, groups=20, mixing=0.003), positives=2000)
     sources, n = model.history.space.sources[::6], model.history.n
     assert model.shortlist(sources, 10).shape[1] < 0.5 * len(sources) * n
-    short, full = (top_pairs(model, sources, 10, n, exhaustive=e)[0] for e in (False, True))
+    short, full = (TopPairs(model, n)(sources, 10, exhaustive=e)[0] for e in (False, True))
     assert short.shape == full.shape and among(full, short).mean() > 0.93
 
 
@@ -93,9 +93,9 @@ def test_a_node_with_attributes_and_no_links_gets_real_predictions():
     attributes = (np.eye(6)[np.arange(300) % 6] + noise).astype(np.float32)
     attributes[5, 2] = np.nan
     model = fitted(replace(history, attributes=attributes))
-    pairs, _, _ = top_pairs(model, np.arange(297, 300), 10, 300)
+    pairs, _, _ = TopPairs(model, 300)(np.arange(297, 300), 10)
     assert np.mean(pairs[0] % 6 == pairs[1] % 6) > 0.8
-    reasons = model.explain(pairs, pa.array(map(str, range(300))))
+    reasons = model.explain(pairs, pa.array(map(str, range(300)))).to_pylist()
     assert np.mean(["similar attributes (cosine 0." in reason for reason in reasons]) > 0.8
 
 
@@ -105,7 +105,8 @@ def test_reasons_state_the_facts_of_contact():
     source, target = partners[:, rng.integers(150, size=700)]
     time, kept = rng.integers(6, size=700), source != target
     history = timeline_of(events_of(source[kept], target[kept], time[kept])).history
-    reasons = fitted(history).explain(history.pairs, pa.array(map(str, range(history.n))))
+    ids = pa.array(map(str, range(history.n)))
+    reasons = fitted(history).explain(history.pairs, ids).to_pylist()
     for pair, reason in zip(history.pairs.T, reasons, strict=True):
         steps = history.links.step[among(history.links.pairs, pair[:, None])]
         assert f"linked in {len(steps)} window" in reason

@@ -1,17 +1,18 @@
-"""What the static baselines must do beyond the contract: extreme graphs, and a lasting space."""
+"""What the static models must do beyond the contract: extreme graphs, and a lasting space."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from linkcast.models import model_class
+from linkcast.models import MODELS, model_class
 from tests.models.fitting import cosines, fit_on, fit_planted, history_of, random_history
 
 EMBEDDINGS = ["deepwalk", "node2vec", "line", "graphsage", "gcn_ae", "gat_ae", "lspe"]
 CASES = [(name, {}) for name in [*EMBEDDINGS, "seal", "gcn", "gat", "gatv2", "gin", "dagnn"]]
 CASES += [("graphsage", {"aggregators": name}) for name in ("mean", "max", "lstm")]
-CASES += [("graphsage", {"objective": "links"})]
+CASES += [("graphsage", {"objective": "links"}), ("dagrl", {}), ("ranker", {})]
+CASES += [(name, {}) for name in MODELS if model_class(name).heuristic]
 
 GRAPHS = {
     "tiny": random_history(12, 14),

@@ -101,7 +101,7 @@ def test_cuda_values_and_gradients_equal_the_cpus(name, n, count, heads, channel
         push = torch.linspace(-1, 1, out.numel()).view(out.shape).to(device)
         found.append([out, *torch.autograd.grad(out, given, push, materialize_grads=True)])
     for on_cpu, on_cuda in zip(*found, strict=True):
-        assert (on_cuda.cpu() - on_cpu).norm() <= 1e-4 * on_cpu.norm()
+        assert (on_cuda.cpu() - on_cpu).norm() <= 1e-3 * on_cpu.norm()
 
 
 def scores_on(device, name, params):

@@ -62,6 +62,17 @@ def test_it_runs_and_an_upgrade_reruns_what_it_must(space):
     assert space.repro() == {"report"}
 
 
+def test_an_upgrade_that_changes_the_stages_asks_for_a_new_dvc_yaml(space):
+    space.repro()
+    shipped = space.package / "project/dvc.yaml"
+    shipped.write_text(shipped.read_text().replace("      - artifacts/timings\n", ""))
+    assert "run `linkcast init .`" in space.run("dvc", "repro", fails=True)
+    for made in [space.folder / "dvc.yaml", *space.folder.glob("pipelines/*/dvc.yaml")]:
+        made.unlink()
+    space.run("linkcast", "init", ".")
+    assert space.repro() <= {"report"}
+
+
 def sub_pipeline(space, name, **sections):
     params = small_params(recency={}) | sections
     del params["predict"]

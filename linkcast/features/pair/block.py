@@ -68,11 +68,6 @@ def ends(values: np.ndarray, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     return values[pairs[0]], values[pairs[1]]
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.ascontiguousarray(vectors / np.maximum(lengths, 1e-20), dtype=np.float32)
-
-
 def dots(
     left: np.ndarray, right: np.ndarray, pairs: Pairs, cuts: tuple[int, ...] = ()
 ) -> np.ndarray:

@@ -7,8 +7,9 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from linkcast.compiled import kernel
-from linkcast.features.pair.block import Feature, Neighbourhoods, dots, ends, unit_rows
+from linkcast.features.pair.block import Feature, Neighbourhoods, dots, ends
 from linkcast.features.paths import Chain, Hop, scale_rows
+from linkcast.features.similarity import unit_rows
 from linkcast.graph.pairs import Pairs
 
 RANKS = (6, 20, 64)

@@ -3,9 +3,10 @@
 import numpy as np
 import scipy.sparse as sp
 
-from linkcast.features.nearest import top_dots, top_product
+from linkcast.features.nearest import top_product
 from linkcast.features.pair.table import PairTable
 from linkcast.features.paths import scale_rows
+from linkcast.features.similarity import VectorIndex
 from linkcast.graph.pairs import Pairs, distinct
 
 BEAM = 4
@@ -29,6 +30,7 @@ class Retrieval:
         popularity = history.matrix(history.links.pairs, 0.4**age, symmetric=False).sum(axis=0)
         targets = history.space.targets
         self.popular = targets[np.argsort(-popularity[targets], kind="stable")]
+        self.indexes = [VectorIndex(content.own, targets) for content in table.contents]
 
     def __call__(self, sources: np.ndarray, width: int) -> Pairs:
         """About `width` pairs per source from each way of looking. `sources` must rise."""
@@ -47,9 +49,8 @@ class Retrieval:
             top(self.votes, self.onward, 0.5),
             top(self.first, self.voters, 0.5),
         ]
-        for content in self.table.contents:
-            others = content.own * (near.history.side == near.history.bipartite)[:, None]
-            found += [top_dots(own, others, sources, width) for own in (content.own, content.one)]
+        for content, index in zip(self.table.contents, self.indexes, strict=True):
+            found += [index.top(own, sources, width) for own in (content.own, content.one)]
         pairs = [np.stack(matrix.tocoo().coords) for matrix in found]
         if near.history.temporal or near.history.directed:
             rows, cols = near.graph[sources].tocoo().coords

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from linkcast.features.nearest import top_dots
 from linkcast.features.pair import likeness, reach, structure, traffic
 from linkcast.features.pair.block import Block, Neighbourhoods
+from linkcast.features.similarity import nearest_neighbours
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Pairs
 
@@ -90,7 +90,7 @@ class PairTable:
         if recipe.columns is not None:
             self.blocks.append(likeness.Columns(recipe.columns))
         for content in self.contents if recipe.content_neighbours else ():
-            similar = top_dots(content.own, content.own, np.arange(history.n), structure.SIMILAR)
+            similar = nearest_neighbours(content.own, structure.SIMILAR)
             self.alike.append(structure.Lookalikes(near, similar, content.topic))
 
     def at(self, pairs: Pairs) -> dict[str, np.ndarray]:

@@ -1,0 +1,55 @@
+"""How this process uses the machine's threads and memory."""
+
+import ctypes
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+
+@contextmanager
+def threads(rounding: int, exact: int) -> Iterator[None]:
+    """Limit the libraries that are loaded, and through the environment those yet to be.
+
+    BLAS and torch, whose sums depend on their threads, get `rounding`. Numba gets `exact`.
+    """
+    import numba
+
+    rounding, exact = (min(count, numba.config.NUMBA_NUM_THREADS) for count in (rounding, exact))
+    names = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+    environment = {name: os.environ.get(name) for name in names}
+    counts = {numba: exact} | ({sys.modules["torch"]: rounding} if "torch" in sys.modules else {})
+    before = {library: library.get_num_threads() for library in counts}
+    os.environ.update(dict.fromkeys(names, str(rounding)))
+    try:
+        with _pools(len(sys.modules)).limit(limits=rounding):
+            for library, count in counts.items():
+                library.set_num_threads(count)
+            yield
+    finally:
+        for library, count in before.items():
+            library.set_num_threads(count)
+        for name, value in environment.items():
+            os.environ.pop(name)
+            os.environ.update({} if value is None else {name: value})
+
+
+@lru_cache(maxsize=1)
+def _pools(modules: int) -> Any:
+    """Finding the thread pools takes longer than a short job, and only an import adds one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse freed arrays. By default it returns each to the kernel, and a training
+    step then spends much of its time faulting the same pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_threshold, 1 << 27)
+        libc.mallopt(trim_threshold, 1 << 30)
