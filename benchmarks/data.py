@@ -8,6 +8,7 @@ from linkcast.settings import read_yaml
 from linkcast.sources.read import read_events
 from linkcast.workspace import PROJECT
 
+ONE_FOLD = {"split": {"seeds": [0], "steps": 1}}
 STEPS = {"time": "snapshot", "window": 1}
 SEAL = {"part": "part", "split_column": "split"}
 DBLP = {"source": "dblp/dblp_broad.xml.gz", "start": 1960, "end": 2016, "window": "4y"}

@@ -15,22 +15,26 @@ import pyarrow as pa
 import pyarrow.csv
 
 import linkcast
-from benchmarks.data import entry, experiment
-from linkcast.evaluation.jobs import Training, train_job, with_features
+from benchmarks.data import ONE_FOLD, entry, experiment
+from linkcast.evaluation.jobs import train_job
 from linkcast.evaluation.top import TopPairs
 from linkcast.export import write_table
 from linkcast.features.node2vec import learn_from_walks
 from linkcast.features.settings import Node2VecSettings
 from linkcast.graph.pairs import among
+from linkcast.models import create_model
+from linkcast.predictor import UNKNOWN, Predictor
 from linkcast.process import keep_freed_memory
 
 START = time.perf_counter()
-ONE_FOLD = {"split": {"seeds": [0], "steps": 1}}
 
 
 def mark(what: str) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     spent = f"{time.perf_counter() - START:7.1f} s ({time.process_time():.0f} s of CPU)"
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        spent += f", {torch.cuda.max_memory_allocated() / 2**30:.2f} GB on the GPU"
     print(f"  {what:24}{spent}, peak {peak:.2f} GB", flush=True)
 
 
@@ -74,12 +78,13 @@ def slashdot_dagrl(folder: Path) -> None:
 
 def dblp_dadsat(folder: Path) -> None:
     """Random vectors stand in for DistilBERT's: their values change neither time nor memory."""
-    setting = experiment(folder, "dblp-broad", **ONE_FOLD)
-    vectors = np.random.default_rng(0).normal(size=(setting.events.documents.num_rows, 768))
-    fold = with_features(setting.folds[0][1], vectors := vectors.astype(np.float16), None)
-    mark(f"{fold.history.n:,} authors")
-    train_job(Training("dadsat", {"epochs": 3}, fold), "auto")
-    mark("3 + 3 epochs")
+    setting, model = experiment(folder, "dblp-broad"), create_model("dadsat", {"epochs": 5})
+    shape = (setting.events.documents.num_rows, 768)
+    vectors = np.random.default_rng(0).standard_normal(shape, np.float32).astype(np.float16)
+    mark("read")
+    Predictor.train(model, "dadsat", setting.events, setting.spec, vectors, Node2VecSettings())
+    mark("5 + 5 epochs")
+    print(f"  {model.history.n - UNKNOWN:,} authors, {model.history.steps} snapshots")
 
 
 CASES = {

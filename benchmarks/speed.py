@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from benchmarks import stock
-from benchmarks.data import experiment
+from benchmarks.data import ONE_FOLD, experiment
 from benchmarks.timing import race
 from linkcast.features import text as text_features
 from linkcast.features.classifier import PairClassifier
@@ -34,7 +34,6 @@ from linkcast.process import keep_freed_memory
 
 DEVICE = choose_device("auto")
 GPU = DEVICE.type == "cuda"
-ONE_SEED = {"split": {"seeds": [0], "steps": 1}}
 
 
 def _epochs(title: str, networks: dict, losses: dict, rounds: int) -> None:
@@ -66,7 +65,7 @@ def _epochs(title: str, networks: dict, losses: dict, rounds: int) -> None:
 
 def _started(folder: Path, dataset: str, name: str):
     """The model after one epoch, and the history that it trains on."""
-    fold = next(experiment(folder, dataset, **ONE_SEED).trainings(name, {})).fold
+    fold = next(experiment(folder, dataset, **ONE_FOLD).trainings(name, {})).fold
     model = create_model(name, {"epochs": 1})
     model.fit(fold.past, fold.validation)
     return model, fold.past
@@ -117,7 +116,7 @@ def _dadsat(dataset: str, model, history) -> None:
 
 def node2vec(folder: Path) -> None:
     for dataset, walks, rounds in (("hamsterster", 10, 3), ("slashdot", 2, 1)):
-        [(_, fold, heldout)] = experiment(folder, dataset, **ONE_SEED).folds
+        [(_, fold, heldout)] = experiment(folder, dataset, **ONE_FOLD).folds
         _node2vec(dataset, Node2VecSettings(walks=walks, q=0.5), fold, heldout.test, rounds)
 
 
@@ -189,7 +188,7 @@ def text(folder: Path) -> None:
 
 
 def ranker(folder: Path) -> None:
-    [(_, fold, heldout)] = experiment(folder, "hamsterster", **ONE_SEED).folds
+    [(_, fold, heldout)] = experiment(folder, "hamsterster", **ONE_FOLD).folds
 
     def runner(name: str, fold=fold) -> float:
         model = create_model(name)

@@ -13,13 +13,12 @@ import pyarrow.compute as pc
 
 from linkcast.errors import LinkcastError
 from linkcast.evaluation.jobs import with_features
-from linkcast.evaluation.protocols import train_on
 from linkcast.evaluation.ranking import checked
 from linkcast.features.node2vec import node2vec_features
 from linkcast.features.settings import Node2VecSettings, TextSettings
 from linkcast.graph.folds import Fold
 from linkcast.graph.history import History
-from linkcast.graph.pairs import NO_PAIRS, Labelled
+from linkcast.graph.pairs import NO_VALIDATION
 from linkcast.graph.snapshots import build_timeline
 from linkcast.graph.split_settings import SplitSettings
 from linkcast.graph.splits import with_validation
@@ -38,7 +37,6 @@ from linkcast.storage import atomic
 UNKNOWN = 2
 """Two nodes with no links follow the real ones. They stand in for unknown sources and targets."""
 
-NO_VALIDATION = Labelled(NO_PAIRS, NO_PAIRS)
 SAVED_FILES = {"model.json", "weights.safetensors", "ids.parquet", "history"}
 
 
@@ -115,10 +113,9 @@ class Predictor:
             fold = with_validation(history, SplitSettings().validation, seed)
         walked = node2vec_features(fold, node2vec) if "node2vec" in model.needs else None
         fold = with_features(fold, vectors, walked)
+        model.fit(fold.past if model.validates else fold.history, fold.validation)
         if model.validates:
-            train_on(model, fold)
-        else:
-            model.fit(fold.history, NO_VALIDATION)
+            model.update(fold.history)
         return cls(model, name, timeline.ids.combine_chunks())
 
     def score(self, pairs: Any) -> pa.Table:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,9 +24,15 @@ def cache_folder(kind: str) -> Path:
 
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or folder at. It replaces `target` if the block succeeds."""
+    """Yield a path to write a file or folder at. It replaces `target` if the block succeeds.
+
+    A target has one writer at a time, so any other draft of it was left by one that was killed.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=target.parent))
+    prefix = f".partial-{zlib.crc32(os.fsencode(target.name)):08x}-"
+    for left in target.parent.glob(f"{prefix}*"):
+        shutil.rmtree(left, ignore_errors=True)
+    scratch = Path(tempfile.mkdtemp(prefix=prefix, dir=target.parent))
     try:
         draft = scratch / target.name
         yield draft

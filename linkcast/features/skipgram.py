@@ -14,7 +14,7 @@ import numpy as np
 from linkcast.compiled import kernel, next_random, parallel_kernel, prange
 
 DRAWS = 4
-"""A centre draws this many times `negatives` nodes."""
+"""A centre draws this many times `negatives` nodes, or as many times as it can have contexts."""
 
 ROUNDS_OF_TOKENS = 20_000
 """The parts meet again after this many tokens."""
@@ -35,8 +35,8 @@ class SkipGram:
         """A copy with fresh rows up to `n` nodes, to start training or to continue it."""
         shape = (n - len(self.inputs), self.inputs.shape[1])
         fresh = (rng.random(shape, dtype=np.float32) - 0.5) / np.float32(shape[1])
-        outputs = np.vstack([self.outputs, np.zeros(shape, np.float32)])
-        return type(self)(np.vstack([self.inputs, fresh]), outputs)
+        outputs = _stacked(self.outputs, np.zeros(shape, np.float32))
+        return type(self)(_stacked(self.inputs, fresh), outputs)
 
     def learn(
         self,
@@ -72,8 +72,15 @@ class SkipGram:
                 (self.inputs, self.outputs),
                 (part, noise, bounds),
                 seeds,
-                (window, negatives * DRAWS, rate),
+                (window, negatives, min(DRAWS, walks.shape[1] - 1), rate),
             )
+
+
+def _stacked(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """In an array that starts on a cache line, so that rows of two threads do not share one."""
+    room = np.empty(top.size + bottom.size + 16, np.float32)
+    aligned = room[-room.ctypes.data % 64 // 4 :][: len(room) - 16]
+    return np.concatenate([top, bottom], out=aligned.reshape(-1, top.shape[1]))
 
 
 @parallel_kernel
@@ -81,16 +88,16 @@ def _learn(walks: np.ndarray, vectors: tuple, deal: tuple, seeds: np.ndarray, ho
     parts = len(seeds)
     inputs, outputs = vectors
     part, noise, bounds = deal
-    window, negatives, rate = how
+    window, negatives, draws, rate = how
     for shift in range(parts):
         for thread in prange(parts):
             own = np.int64(thread)
             other = (own + shift) % parts
             pool = noise[bounds[other] : bounds[other + 1]]
-            expected = negatives * len(pool) / len(noise)
+            expected = negatives * draws * len(pool) / len(noise)
             state = seeds[shift, own]
             _learn_part(
-                walks, inputs, outputs, part, own, other, pool, expected, window, rate, state
+                walks, inputs, outputs, part, own, other, pool, expected, draws, window, rate, state
             )
 
 
@@ -104,6 +111,7 @@ def _learn_part(
     other: int,
     pool: np.ndarray,
     expected: float,
+    draws: int,
     window: int,
     rate: float,
     state: np.uint64,
@@ -120,7 +128,7 @@ def _learn_part(
             state, draw = next_random(state)
             reach = 1 + int(draw * window)
             low, high = max(0, position - reach), min(length, position + reach + 1)
-            contexts, stands_for = 0, (high - low - 1) / DRAWS
+            contexts, stands_for = 0, (high - low - 1) / draws
             for at in range(low, high):
                 targets[contexts] = walk[at]
                 contexts += (part[walk[at]] == other) & (at != position)

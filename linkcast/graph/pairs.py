@@ -68,6 +68,9 @@ class Labelled:
         return bool(self.positives.size and self.negatives.size)
 
 
+NO_VALIDATION = Labelled(NO_PAIRS, NO_PAIRS)
+
+
 @dataclass(frozen=True)
 class Space:
     """The pairs that could be links: no self-loops, and from side 0 to side 1 if bipartite."""

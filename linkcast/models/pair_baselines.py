@@ -1,4 +1,4 @@
-"""DAGRL's baselines that need no PyG: one encoder each, in DAGRL's recipe."""
+"""DAGRL's baselines on linkcast's own layers: one encoder each, in DAGRL's recipe."""
 
 import scipy.sparse as sp
 import torch

@@ -158,31 +158,35 @@ def _place(own: np.ndarray, first: int, low: int, out: np.ndarray) -> None:
 
 
 @parallel_kernel
-def below_row_max(
-    indptr: np.ndarray, order: np.ndarray, cuts: np.ndarray, values: np.ndarray, out: np.ndarray
+def row_spread(
+    indptr: np.ndarray,
+    order: np.ndarray,
+    cuts: np.ndarray,
+    values: np.ndarray,
+    maximum: bool,
+    out: np.ndarray,
 ) -> None:
-    """out[edge] = values[edge] less the largest value in the edge's row, for each head."""
+    """out[edge] = the sum of the values in the edge's row, for each head. With `maximum`, the
+    edge's value less the largest in its row."""
     for chunk in prange(CHUNKS):
-        for row in range(cuts[chunk], cuts[chunk + 1]):
-            for head in range(values.shape[1]):
-                top = np.float32(-3e38)
-                for at in range(indptr[row], indptr[row + 1]):
-                    top = max(top, values[np.uint64(order[at]), head])
-                for at in range(indptr[row], indptr[row + 1]):
-                    edge = np.uint64(order[at])
-                    out[edge, head] = values[edge, head] - top
+        _spread_rows(indptr[cuts[chunk] : cuts[chunk + 1] + 1], order, values, maximum, out)
 
 
-@parallel_kernel
-def row_sum(
-    indptr: np.ndarray, order: np.ndarray, cuts: np.ndarray, values: np.ndarray, out: np.ndarray
+@kernel
+def _spread_rows(
+    indptr: np.ndarray, order: np.ndarray, values: np.ndarray, maximum: bool, out: np.ndarray
 ) -> None:
-    """out[edge] = the sum of the values in the edge's row, for each head."""
-    for chunk in prange(CHUNKS):
-        for row in range(cuts[chunk], cuts[chunk + 1]):
-            for head in range(values.shape[1]):
-                total = np.float32(0)
-                for at in range(indptr[row], indptr[row + 1]):
-                    total += values[np.uint64(order[at]), head]
-                for at in range(indptr[row], indptr[row + 1]):
-                    out[np.uint64(order[at]), head] = total
+    heads = values.shape[1]
+    held = np.empty(heads, np.float32)
+    for row in range(len(indptr) - 1):
+        for head in range(heads):
+            held[head] = -3e38 if maximum else 0
+        for at in range(indptr[row], indptr[row + 1]):
+            edge = np.uint64(order[at])
+            for head in range(heads):
+                value = values[edge, head]
+                held[head] = max(held[head], value) if maximum else held[head] + value
+        for at in range(indptr[row], indptr[row + 1]):
+            edge = np.uint64(order[at])
+            for head in range(heads):
+                out[edge, head] = values[edge, head] - held[head] if maximum else held[head]

@@ -197,8 +197,8 @@ class _Softmax(Function):
     @staticmethod
     def forward(ctx: Any, edges: Edges, scores: Tensor) -> Tensor:
         ctx.rows = edges.by_row[:-1]
-        raised = _run("below_row_max", scores.shape, *ctx.rows, scores).exp_()
-        shares = raised.div_(_run("row_sum", scores.shape, *ctx.rows, raised))
+        raised = _run("row_spread", scores.shape, *ctx.rows, scores, True).exp_()
+        shares = raised.div_(_run("row_spread", scores.shape, *ctx.rows, raised, False))
         ctx.save_for_backward(shares)
         return shares
 
@@ -206,5 +206,5 @@ class _Softmax(Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (shares,) = ctx.saved_tensors
         scaled = grad * shares
-        totals = _run("row_sum", shares.shape, *ctx.rows, scaled)
+        totals = _run("row_spread", shares.shape, *ctx.rows, scaled, False)
         return None, scaled.addcmul_(shares, totals, value=-1)

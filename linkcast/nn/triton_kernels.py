@@ -47,12 +47,9 @@ def additive(
     _score_edges((rows, cols, a, b, vector, float(slope), out), additive=True)
 
 
-def below_row_max(indptr: Tensor, order: Tensor, values: Tensor, out: Tensor) -> None:
-    _spread_rows(indptr, order, values, out, maximum=True)
-
-
-def row_sum(indptr: Tensor, order: Tensor, values: Tensor, out: Tensor) -> None:
-    _spread_rows(indptr, order, values, out, maximum=False)
+def row_spread(indptr: Tensor, order: Tensor, values: Tensor, maximum: bool, out: Tensor) -> None:
+    heads, grid = values.shape[1], (len(indptr) - 1,)
+    _spread_kernel[grid](indptr, order, values, out, heads, maximum, *_tile(heads, 64))
 
 
 def _tile(width: int, most: int = TILE) -> tuple[int, int]:
@@ -71,13 +68,6 @@ def _score_edges(arguments: tuple, *, additive: bool) -> None:
     count, (items, columns) = arguments[-1].numel(), _tile(channels)
     grid = (triton.cdiv(count, items),)
     _score_kernel[grid](*arguments, count, heads, channels, additive, items, columns)
-
-
-def _spread_rows(
-    indptr: Tensor, order: Tensor, values: Tensor, out: Tensor, *, maximum: bool
-) -> None:
-    heads, grid = values.shape[1], (len(indptr) - 1,)
-    _spread_kernel[grid](indptr, order, values, out, heads, maximum, *_tile(heads, 64))
 
 
 @triton.jit

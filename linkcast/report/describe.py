@@ -2,19 +2,13 @@
 
 from typing import Any
 
+from linkcast.report.wording import kind_of
+
 
 def describe(profile: dict[str, Any]) -> str:
-    kinds = [
-        *(["synthetic"] if profile["synthetic"] else []),
-        "temporal" if profile["temporal"] else "static",
-        "bipartite"
-        if profile["bipartite"]
-        else "directed"
-        if profile["directed"]
-        else "undirected",
-    ]
+    kind = "synthetic, " * profile["synthetic"] + kind_of(profile)
     lines = [
-        f"A {', '.join(kinds)} graph of {profile['nodes']:,} nodes and {profile['links']:,} links.",
+        f"A {kind} graph of {profile['nodes']:,} nodes and {profile['links']:,} links.",
         f"Degree: median {profile['median_degree']:g}, largest {profile['max_degree']:,}.",
         f"Documents: {profile['documents']:,}. Numeric attributes: {profile['attributes']:,}.",
         "",

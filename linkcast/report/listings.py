@@ -5,7 +5,7 @@ from typing import Any
 
 from linkcast.report.standings import Standings
 from linkcast.report.table import Cell, Column, Table
-from linkcast.report.wording import MISSING, slug
+from linkcast.report.wording import MISSING, kind_of, slug
 
 STATISTICS: dict[str, Callable[[dict[str, Any]], str]] = {
     "Nodes": lambda p: f"{p['nodes']:,}",
@@ -17,11 +17,6 @@ STATISTICS: dict[str, Callable[[dict[str, Any]], str]] = {
     "Documents": lambda p: f"{p['documents']:,}",
     "Attributes": lambda p: f"{p['attributes']:,}",
 }
-
-
-def kind_of(profile: dict[str, Any]) -> str:
-    sides = next((kind for kind in ("bipartite", "directed") if profile[kind]), "undirected")
-    return f"{'temporal' if profile['temporal'] else 'static'}, {sides}"
 
 
 def statistics(datasets: list[Standings]) -> Table:

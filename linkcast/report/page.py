@@ -6,7 +6,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linkcast.report import wording
 from linkcast.report.contents import Contents
-from linkcast.report.listings import kind_of
 from linkcast.report.palette import MUTED
 from linkcast.report.standings import all_models
 
@@ -23,7 +22,7 @@ def render_page(contents: Contents) -> str:
     environment.filters |= {
         "base64": lambda data: b64encode(data).decode(),
         "counted": wording.counted,
-        "kind": kind_of,
+        "kind": wording.kind_of,
         "protocol_label": wording.protocol_label,
     }
     models = all_models([section.standings for section in contents.datasets])

@@ -1,6 +1,7 @@
 """What the report calls things, and how it writes numbers. All of it is plain, unescaped text."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 from urllib.parse import quote
 
 PROTOCOLS = ("strict", "paper")
@@ -34,6 +35,11 @@ PAPER_TEMPORAL = (
 
 def metric_name(metric: str) -> str:
     return METRICS.get(metric, metric.replace("hits_at_", "Hits@"))
+
+
+def kind_of(profile: dict[str, Any]) -> str:
+    sides = next((kind for kind in ("bipartite", "directed") if profile[kind]), "undirected")
+    return f"{'temporal' if profile['temporal'] else 'static'}, {sides}"
 
 
 def in_order(protocols: Iterable[str]) -> list[str]:

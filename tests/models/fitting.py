@@ -3,13 +3,12 @@
 import numpy as np
 import torch
 
-from linkcast.graph.pairs import NO_PAIRS, Labelled
+from linkcast.graph.pairs import NO_VALIDATION
 from linkcast.models import create_model
 from linkcast.nn.run import Run
 from tests.graphs import events_of, folds_of, planted, timeline_of, with_features
 
 CPU = torch.device("cpu")
-NO_VALIDATION = Labelled(NO_PAIRS, NO_PAIRS)
 
 
 def history_of(links, **options):

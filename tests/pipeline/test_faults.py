@@ -23,8 +23,8 @@ TRAIN = (
 )
 EAGER = "from linkcast.nn import loop; loop.CHECKPOINT_SECONDS = -1; "
 COUNT_EPOCHS = (
-    "from linkcast.nn import loop; real = loop._epoch; "
-    "loop._epoch = lambda *a: print('epoch!') or real(*a); "
+    "from linkcast.nn.steps import Adam; real = Adam.epoch; "
+    "Adam.epoch = lambda *a: print('epoch!') or real(*a); "
 )
 
 
@@ -71,6 +71,23 @@ def test_a_killed_training_resumes_but_not_under_other_params(space):
     assert space.run(sys.executable, "-c", COUNT_EPOCHS + TRAIN).count("epoch!") == 120
     plan.write_text(original)
     assert space.run(sys.executable, "-c", COUNT_EPOCHS + TRAIN).count("epoch!") == 55
+    assert space.contents() == space.clean
+
+
+@pytest.mark.parametrize(
+    "stage", ["ingest g", "snapshots g", "text g", "node2vec g", "evaluate g ranker", "predict g"]
+)
+def test_a_stage_killed_as_it_writes_leaves_the_old_output_and_then_no_trace(space, stage):
+    name, *names = stage.split()
+    killed = (
+        "import os, pathlib, runpy; pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9); "
+        f"runpy.run_module('stages.{name}', None, '__main__')"
+    )
+    space.run(sys.executable, "-c", killed, *names, fails=True)
+    found = space.contents()
+    drafts = [file for file in found if ".partial-" in file]
+    assert drafts and {file: found[file] for file in found.keys() - drafts} == space.clean
+    space.run(sys.executable, "-m", f"stages.{name}", *names)
     assert space.contents() == space.clean
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from linkcast.compiled import kernel
+from linkcast.compiled import CHUNKS, kernel, parallel_kernel, prange, share
 from linkcast.features.pair.block import Feature, Neighbourhoods, dots, ends
 from linkcast.features.paths import Chain, Hop, scale_rows
 from linkcast.features.similarity import unit_rows
@@ -105,13 +105,23 @@ class LongWalks:
         yield "far_all", (two + three + four + five) / np.sqrt(u * v)
         order = np.argsort(pairs[0], kind="stable")
         out = np.empty((2, len(order)), dtype=np.float32)
-        _distances(self.first.indptr, self.first.indices, pairs[0], pairs[1], order, out)
+        _distances(self.first.indptr, self.first.indices, pairs, order, out)
         yield "far_distance", out[0]
         yield "far_routes", out[1]
 
 
-@kernel
+@parallel_kernel
 def _distances(
+    indptr: np.ndarray, indices: np.ndarray, pairs: np.ndarray, order: np.ndarray, out: np.ndarray
+) -> None:
+    for chunk in prange(CHUNKS):
+        # Dealt out in turn, since a thread takes a run of chunks and the first sources are busiest.
+        start, stop = share(len(order), np.int64(chunk) * 7 % CHUNKS)
+        _search(indptr, indices, pairs[0], pairs[1], order[start:stop], out)
+
+
+@kernel
+def _search(
     indptr: np.ndarray,
     indices: np.ndarray,
     sources: np.ndarray,
