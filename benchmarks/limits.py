@@ -23,7 +23,7 @@ from linkcast.evaluation.ranking import rank_links
 from linkcast.evaluation.top import TopPairs
 from linkcast.features import skipgram, text
 from linkcast.features.node2vec import node2vec_features
-from linkcast.graph.pairs import NO_PAIRS, NO_VALIDATION
+from linkcast.graph.pairs import NO_PAIRS, NO_VALIDATION, distinct
 from linkcast.models import create_model
 from linkcast.nn import ops
 from linkcast.nn.run import Run
@@ -109,7 +109,7 @@ def stages(folder: Path):
     yield "evaluate, dagrl", (spent, pairs * 2 * 4 * dagrl.params.width, 8 * pairs)
 
     sources = np.arange(0, n, 4)
-    pairs = ranker.shortlist(sources, 10).shape[1]
+    pairs = distinct(ranker.shortlist(sources, 10)).shape[1]
     spent = seconds(lambda: TopPairs(ranker, n)(sources, 10), 1)
     yield "predict, ranker", (spent, pairs * trees * splits * 2, pairs * features * 8)
 

@@ -44,7 +44,7 @@ class Hop:
         return Hop(
             turned.indptr.astype(np.int64),
             turned.indices.astype(np.int32),
-            self.values[turned.data],
+            self.values.take(turned.data, axis=0),
         )
 
 

@@ -137,11 +137,3 @@ class Space:
             _, first = np.unique(to_keys(drawn), return_index=True)
             found = drawn[:, np.sort(first)[:count]]
         return found
-
-
-def first_k(pairs: Pairs, scores: np.ndarray, k: int) -> tuple[Pairs, np.ndarray, np.ndarray]:
-    """Each source's k highest pairs, with their scores and ranks. Ties keep their order."""
-    order = np.lexsort((-scores, pairs[0]))
-    sources = pairs[0, order]
-    rank = np.arange(len(order)) - np.searchsorted(sources, sources) + 1
-    return pairs[:, order[rank <= k]], scores[order[rank <= k]], rank[rank <= k]

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkcast.features.forest import Forest
+from linkcast.features.largest import first_k
 from linkcast.features.pair.block import Neighbourhoods
-from linkcast.graph.pairs import Pairs, first_k
+from linkcast.graph.pairs import Pairs
 
 Columns = dict[str, np.ndarray]
 

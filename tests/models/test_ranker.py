@@ -10,7 +10,7 @@ from linkcast.features.content import with_text
 from linkcast.features.forest import Forest
 from linkcast.features.pair.examples import examples, rounds
 from linkcast.features.pair.table import PairTable, Recipe
-from linkcast.graph.pairs import NO_PAIRS, Labelled, among
+from linkcast.graph.pairs import NO_PAIRS, Labelled, among, distinct
 from linkcast.models import create_model, ranker
 from tests.graphs import events_of, planted, timeline_of
 
@@ -82,7 +82,7 @@ def test_the_shortlist_holds_the_top_ten(kind, monkeypatch):
     monkeypatch.setattr(ranker, "ALL_CANDIDATES", 0)
     model = fitted(history_of(kind, n=600, links=3000, groups=20, mixing=0.003), positives=2000)
     sources, n = model.history.space.sources[::6], model.history.n
-    assert model.shortlist(sources, 10).shape[1] < 0.5 * len(sources) * n
+    assert distinct(model.shortlist(sources, 10)).shape[1] < 0.5 * len(sources) * n
     short, full = (TopPairs(model, n)(sources, 10, exhaustive=e)[0] for e in (False, True))
     assert short.shape == full.shape and among(full, short).mean() > 0.93
 
@@ -116,7 +116,7 @@ def test_reasons_state_the_facts_of_contact():
 def test_a_hub_does_not_blow_it_up():
     history = timeline_of(events_of(np.zeros(20_000, int), np.arange(1, 20_001))).history
     model = fitted(history, positives=2000)
-    assert model.shortlist(np.arange(1, 101), 10).shape[1] < 100 * 300
+    assert distinct(model.shortlist(np.arange(1, 101), 10)).shape[1] < 100 * 300
     assert model.score(np.array([[0], [1]]))[0] >= model.score(np.array([[1], [2]]))[0]
 
 

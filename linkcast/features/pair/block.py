@@ -50,11 +50,12 @@ class Neighbourhoods:
         # Unrounded products, so that a path has the same value from either end. Where `first` is
         # all ones there is no product, and float32 does.
         exact: type = np.float32 if (first == 1).all() else np.float64
-        values: np.ndarray = first.astype(np.float32).astype(exact) * worth.astype(np.float32)[rows]
+        values: np.ndarray = first.astype(np.float32).astype(exact, copy=False)
+        values *= worth.astype(np.float32).take(rows, axis=0)
         later = Hop(
             np.r_[0, np.cumsum(counts * passable)],
             matrix.indices[kept].astype(np.int32),
-            values[kept],
+            values.compress(kept, axis=0),
         )
         return Hop.of(matrix, *first.T), later
 

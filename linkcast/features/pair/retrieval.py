@@ -7,7 +7,7 @@ from linkcast.features.nearest import top_product
 from linkcast.features.pair.table import PairTable
 from linkcast.features.paths import scale_rows
 from linkcast.features.similarity import VectorIndex
-from linkcast.graph.pairs import Pairs, distinct
+from linkcast.graph.pairs import Pairs
 
 BEAM = 4
 """Three-step paths go on from only this many times `width` of the nodes that two steps reach."""
@@ -33,7 +33,7 @@ class Retrieval:
         self.indexes = [VectorIndex(content.own, targets) for content in table.contents]
 
     def __call__(self, sources: np.ndarray, width: int) -> Pairs:
-        """About `width` pairs per source from each way of looking. `sources` must rise."""
+        """About `width` pairs per source from each way of looking, with repeats. `sources` rise."""
         near, known = self.table.near, self.known
 
         def top(left: sp.csr_array, right: sp.csr_array, share: float = 1) -> sp.csr_array:
@@ -59,4 +59,4 @@ class Retrieval:
         counts = np.minimum(width + near.degree[sources].astype(int), len(self.popular))
         places = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
         pairs.append(np.stack([np.repeat(sources, counts), self.popular[places]]))
-        return distinct(*pairs)
+        return np.hstack(pairs)
