@@ -80,11 +80,9 @@ def predict(
     from linkcast import predictor as api
     from linkcast.export import write_table
     from linkcast.jobs import ComputeSettings
-    from linkcast.process import keep_freed_memory
     from linkcast.sources.pairs import read_pairs
     from linkcast.sources.spec import DatasetSpec
 
-    keep_freed_memory()
     compute = ComputeSettings.parse({"device": device, "workers": workers}, "")
     if save:
         api.check_save_target(save)

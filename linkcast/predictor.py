@@ -29,6 +29,7 @@ from linkcast.models import create_model
 from linkcast.models.base import Model
 from linkcast.models.store import Saved
 from linkcast.nn.run import Run
+from linkcast.process import keep_freed_memory
 from linkcast.recommend import recommend
 from linkcast.sources.events import Events
 from linkcast.sources.spec import DatasetSpec, resolve_spec
@@ -106,6 +107,7 @@ class Predictor:
         vectors: np.ndarray | None,
         node2vec: Node2VecSettings,
     ) -> Self:
+        keep_freed_memory()
         timeline = build_timeline(events, cut_windows(events, spec))
         history, seed = _with_unknown(timeline.history), model.run.seed
         fold = Fold(history, NO_VALIDATION, seed)

@@ -37,6 +37,11 @@ def threads(rounding: int, exact: int) -> Iterator[None]:
             os.environ.update({} if value is None else {name: value})
 
 
+def one_blas_thread(wanted: bool) -> Any:
+    """A context for small products. After a call BLAS's idle threads spin, and slow torch's."""
+    return _pools(len(sys.modules)).limit(limits=1 if wanted else None, user_api="blas")
+
+
 @lru_cache(maxsize=1)
 def _pools(modules: int) -> Any:
     """Finding the thread pools takes longer than a short job, and only an import adds one."""

@@ -9,7 +9,6 @@ from linkcast.models import create_model
 from linkcast.nn.run import Run
 from linkcast.params import Params
 from linkcast.predictor import Predictor
-from linkcast.process import keep_freed_memory
 from linkcast.sources.events import Events
 from linkcast.storage import atomic, read_json
 
@@ -20,7 +19,6 @@ EXAMPLES = 12
 
 def predict(params: Params, dataset: str) -> None:
     assert params.predict, "DVC runs this stage only if params.yaml has the section"
-    keep_freed_memory()
     choice = read_json(ARTIFACTS / "choose" / f"{dataset}.json")
     name, vectors = choice["model"], None
     model = create_model(name, choice["params"], Run(choice["seed"], params.compute.device, name))

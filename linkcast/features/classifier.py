@@ -6,9 +6,12 @@ from typing import Self
 import numpy as np
 
 from linkcast.graph.pairs import Labelled, Pairs
+from linkcast.process import one_blas_thread
 
 MAX_EXAMPLES = 40_000
 PAIRS_AT_ONCE = 20_000
+SMALL = 2_000_000
+"""Entries, below which a fit gains nothing from threads."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class PairClassifier:
         spreads[0] /= 10
         scaled = np.hstack([block / spread for block, spread in zip(blocks, spreads, strict=True)])
         centre = scaled.mean(axis=0)
-        fitted = LogisticRegression(C=c, solver="newton-cholesky").fit(scaled - centre, labels)
+        with one_blas_thread(scaled.size < SMALL):
+            fitted = LogisticRegression(C=c, solver="newton-cholesky").fit(scaled - centre, labels)
         weights = fitted.coef_[0] / np.repeat(spreads, [block.shape[1] for block in blocks])
         parts = np.pad(weights[1:].reshape(-1, dim), ((0, 0 if directed else 2), (0, 0)))
         parts[0] += weights[0]

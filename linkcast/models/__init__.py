@@ -13,7 +13,7 @@ from linkcast.nn.run import Run
 MODELS = {
     "dagrl": "dagrl:DAGRL",
     "dadsat": "dadsat:DADSAT",
-    "gcn": "gcn:GCN",
+    "gcn": "pair_baselines:GCN",
     "gat": "pair_baselines:GATModel",
     "gatv2": "pair_baselines:GATv2Model",
     "gin": "pair_baselines:GINModel",

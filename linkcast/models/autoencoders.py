@@ -14,15 +14,14 @@ from linkcast.graph.pairs import Labelled
 from linkcast.models.graph_encoder import EncoderModel, EncoderParams, Layered
 from linkcast.nn.gat import GAT
 from linkcast.nn.ops import Edges
+from linkcast.nn.pyg import gcn_layer
 from linkcast.nn.sampling import to_edges
 from linkcast.nn.sparse import balanced, with_loops
 
 
 class GCNEncoder(Layered):
     def layer(self, params: EncoderParams) -> nn.Module:
-        from linkcast.nn.pyg import GCNLayer  # PyG takes seconds to import
-
-        return GCNLayer(params.dim, params.dim)
+        return gcn_layer(params.dim, params.dim)
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> Edges:
         return to_edges(balanced(with_loops(graph)), device)

@@ -10,7 +10,6 @@ import torch
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import normalize
-from torch_geometric.nn import SAGEConv
 
 from linkcast.graph.history import History
 from linkcast.graph.pairs import Labelled
@@ -20,7 +19,7 @@ from linkcast.models.graph_encoder import EncoderModel, EncoderParams, Layered
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.models.variants import Variants, best_variant
 from linkcast.nn.ops import Edges
-from linkcast.nn.pyg import SAGELayer
+from linkcast.nn.pyg import sage_layer, sage_pooling_layer
 from linkcast.nn.run import Run
 from linkcast.nn.sampling import to_edges, to_tensor
 from linkcast.nn.sparse import averaging, with_loops
@@ -39,7 +38,7 @@ class LinkSAGE(PairNetworkModel[LinkSAGEParams]):
 
     def encoder(self, inputs: int) -> nn.Module:
         p = self.params
-        return Stack(lambda size: SAGELayer(size, p.width), inputs, p.layers, p)
+        return Stack(lambda size: sage_layer(size, p.width), inputs, p.layers, p)
 
     def messages(self, graph: sp.csr_array, device: torch.device) -> Edges:
         return to_edges(averaging(graph), device)
@@ -79,7 +78,7 @@ class Convolving(Aggregator):
     """out_i = W mean(x_j : j is i or a neighbour)"""
 
     def layer(self, params: GraphSAGEParams) -> nn.Module:
-        return SAGELayer(params.dim, params.dim, root_weight=False, bias=False)
+        return sage_layer(params.dim, params.dim, root_weight=False, bias=False)
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> Edges:
         return to_edges(averaging(with_loops(graph)), device)
@@ -89,7 +88,7 @@ class Averaging(Aggregator):
     """out_i = W_1 x_i + W_2 mean(x_j : j is a neighbour)"""
 
     def layer(self, params: GraphSAGEParams) -> nn.Module:
-        return SAGELayer(params.dim, params.dim, bias=False)
+        return sage_layer(params.dim, params.dim, bias=False)
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> Edges:
         return to_edges(averaging(graph), device)
@@ -99,7 +98,7 @@ class Pooling(Aggregator):
     """out_i = W_1 x_i + W_2 max(ReLU(W_3 x_j) : j is a neighbour)"""
 
     def layer(self, params: GraphSAGEParams) -> nn.Module:
-        return SAGEConv(params.dim, params.dim, aggr="max", project=True, bias=False)
+        return sage_pooling_layer(params.dim, params.dim)
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> Tensor:
         edges = to_edges(graph, device)

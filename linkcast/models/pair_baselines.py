@@ -1,4 +1,4 @@
-"""DAGRL's baselines on linkcast's own layers: one encoder each, in DAGRL's recipe."""
+"""DAGRL's baselines: one encoder each, in DAGRL's recipe."""
 
 import scipy.sparse as sp
 import torch
@@ -10,8 +10,21 @@ from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.nn.gat import GAT
 from linkcast.nn.layers import GIN, GATv2
 from linkcast.nn.ops import Edges, neighbour_sum
+from linkcast.nn.pyg import gcn_layer
 from linkcast.nn.sampling import to_edges
 from linkcast.nn.sparse import balanced, with_loops
+
+
+class GCN(PairNetworkModel[PairNetworkParams]):
+    Params = PairNetworkParams
+    citation = "Kipf and Welling 2017"
+
+    def encoder(self, inputs: int) -> nn.Module:
+        p = self.params
+        return Stack(lambda size: gcn_layer(size, p.width), inputs, p.layers, p)
+
+    def messages(self, graph: sp.csr_array, device: torch.device) -> Edges:
+        return to_edges(balanced(with_loops(graph)), device)
 
 
 class GATModel(PairNetworkModel[AttentionParams]):
