@@ -169,20 +169,3 @@ def push(
     for k in range(count):
         marked[reached[k]] = 0
     return count
-
-
-def scale_rows(matrix: sp.csr_array, factors: np.ndarray) -> sp.csr_array:
-    data = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
-    return sp.csr_array((data.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
-
-
-def inverse(values: np.ndarray) -> np.ndarray:
-    """1 / values, with 0 where the value is 0."""
-    return np.divide(1.0, values, out=np.zeros(len(values)), where=values > 0)
-
-
-def damp(graph: sp.csr_array) -> sp.csr_array:
-    """The graph with weights log2(1 + w), so that busy pairs do not drown the rest."""
-    graph = graph.copy()
-    graph.data = np.log2(1 + graph.data)
-    return graph

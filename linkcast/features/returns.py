@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from linkcast.features.paths import inverse
+from linkcast.graph.matrices import inverse
 
 PROBES_AT_ONCE = 128
 

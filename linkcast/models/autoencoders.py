@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from torch.nn.functional import elu
 
 from linkcast.graph.history import History
+from linkcast.graph.matrices import balanced, with_loops
 from linkcast.graph.pairs import Labelled
 from linkcast.models.graph_encoder import EncoderModel, EncoderParams, Layered
 from linkcast.nn.gat import GAT
 from linkcast.nn.ops import Edges
 from linkcast.nn.pyg import gcn_layer
 from linkcast.nn.sampling import to_edges
-from linkcast.nn.sparse import balanced, with_loops
 
 
 class GCNEncoder(Layered):

@@ -7,10 +7,10 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from linkcast.features.content import node_content
 from linkcast.features.idle import Fade, faded
-from linkcast.features.paths import damp
 from linkcast.features.similarity import nearest_neighbours, unit_rows
 from linkcast.features.spectrum import Spectrum
 from linkcast.graph.history import History
+from linkcast.graph.matrices import damp
 from linkcast.graph.pairs import Labelled
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.models.variants import Variants, best_variant

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize, pad, softplus
 
 from linkcast.features.idle import Fade, faded
-from linkcast.features.paths import damp
 from linkcast.features.triads import shared_neighbours, wedges
 from linkcast.graph.history import History
+from linkcast.graph.matrices import damp
 from linkcast.graph.pairs import Labelled, among, lookup, to_keys
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.device import choose_device, seed_torch

@@ -11,9 +11,9 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from linkcast.features.content import node_content
-from linkcast.features.paths import damp
 from linkcast.graph.auc import auc
 from linkcast.graph.history import History
+from linkcast.graph.matrices import damp
 from linkcast.graph.pairs import Labelled, lookup
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.device import choose_device, repeatable, seed_torch

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from linkcast.graph.history import History
+from linkcast.graph.matrices import averaging, with_loops
 from linkcast.graph.pairs import Labelled
 from linkcast.graph.walks import random_walks
 from linkcast.models.dagrl import Stack
@@ -22,7 +23,6 @@ from linkcast.nn.ops import Edges
 from linkcast.nn.pyg import sage_layer, sage_pooling_layer
 from linkcast.nn.run import Run
 from linkcast.nn.sampling import to_edges, to_tensor
-from linkcast.nn.sparse import averaging, with_loops
 from linkcast.nn.walk_loss import WalkLoss, WalkLossParams
 
 

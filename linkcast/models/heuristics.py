@@ -11,8 +11,9 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import Field, NonNegativeFloat
 
-from linkcast.features.paths import Chain, Hop, inverse, scale_rows
+from linkcast.features.paths import Chain, Hop
 from linkcast.graph.history import History
+from linkcast.graph.matrices import inverse, scale_rows
 from linkcast.graph.pairs import Labelled, Pairs, lookup
 from linkcast.models.base import Model, P, State
 from linkcast.settings import Settings

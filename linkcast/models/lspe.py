@@ -12,12 +12,12 @@ from torch.nn.functional import normalize
 
 from linkcast.features.returns import return_chances
 from linkcast.graph.history import History
+from linkcast.graph.matrices import balanced
 from linkcast.graph.pairs import Labelled
 from linkcast.models.graph_encoder import Encoder, EncoderModel, EncoderParams
 from linkcast.nn.layers import drop
 from linkcast.nn.ops import Edges, neighbour_sum
 from linkcast.nn.sampling import to_edges, to_tensor
-from linkcast.nn.sparse import balanced
 
 MIN_FANOUT = 5
 

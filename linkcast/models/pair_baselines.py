@@ -5,6 +5,7 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
+from linkcast.graph.matrices import balanced, with_loops
 from linkcast.models.dagrl import AttentionParams, Stack
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
 from linkcast.nn.gat import GAT
@@ -12,7 +13,6 @@ from linkcast.nn.layers import GIN, GATv2
 from linkcast.nn.ops import Edges, neighbour_sum
 from linkcast.nn.pyg import gcn_layer
 from linkcast.nn.sampling import to_edges
-from linkcast.nn.sparse import balanced, with_loops
 
 
 class GCN(PairNetworkModel[PairNetworkParams]):

@@ -14,8 +14,8 @@ from torch.nn.functional import elu
 
 from linkcast.features.content import node_content
 from linkcast.features.idle import Fade, faded
-from linkcast.features.paths import damp
 from linkcast.graph.history import History
+from linkcast.graph.matrices import damp, with_loops
 from linkcast.graph.pairs import Labelled
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.batches import around, nodes_that_fit, on_device
@@ -25,7 +25,6 @@ from linkcast.nn.loop import Losses, train
 from linkcast.nn.ops import Edges
 from linkcast.nn.run import Dropout
 from linkcast.nn.sampling import to_edges, to_tensor
-from linkcast.nn.sparse import with_loops
 from linkcast.nn.tokens import Tokens
 from linkcast.nn.walk_loss import WalkLoss, WalkLossParams
 from linkcast.nn.weights import weights_of

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 from torch import nn
 
-from linkcast.features.paths import inverse, scale_rows
+from linkcast.graph.matrices import inverse, scale_rows
 from linkcast.graph.pairs import sorted_unique
 
 FANOUT = 8

@@ -18,8 +18,8 @@ import pyarrow.compute as pc
 from linkcast.errors import LinkcastError
 from linkcast.sources import limits
 from linkcast.sources.layout import COMMENT, SPREADSHEET_ERROR, WHITESPACE, Layout, find_layout
+from linkcast.sources.lines import line_blocks
 from linkcast.sources.rows import NUMBER, Rows, matches
-from linkcast.sources.streams import line_blocks
 
 _SAMPLE_LINES = 200
 # After the ids on a line with spaces: a comment, or the dict that nx.write_edgelist appends.

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 import sys
 import time
 import zipfile
@@ -94,8 +93,6 @@ def _fetch(url: str, checksum: str | None, spec: DatasetSpec) -> Path:
         expected = checksum or (recorded if recorded.startswith("sha256:") else None)
         if expected and target.is_file() and not _problem(target, expected):
             return target
-        for abandoned in folder.glob(".partial-*"):  # of a process that was killed
-            shutil.rmtree(abandoned, ignore_errors=True)
         for candidate in urls:
             try:
                 _download(candidate, target, checksum)

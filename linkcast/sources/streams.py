@@ -1,7 +1,6 @@
 """The bytes inside a file, whatever it is packed in. Nothing is unpacked to disk."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -20,7 +19,6 @@ import pyarrow as pa
 from linkcast.errors import LinkcastError
 from linkcast.sources import limits
 
-BLOCK_BYTES = 2**22
 _HEAD_BYTES = 4096
 _MAX_NESTING = 4
 _PACKED = (".tar", ".tgz", ".gz", ".bz2", ".xz")
@@ -144,7 +142,7 @@ def _unpack(name: str, raw: IO[bytes], source: _Source, depth: int) -> Iterator[
                     yield from _unpack(entry.name, content, source, depth + 1)
                 else:
                     yield entry.name, content
-        while stream.read(BLOCK_BYTES):  # the compressor's checksum comes after the tar's end
+        while stream.read(2**20):  # the compressor's checksum comes after the tar's end
             pass
     else:
         yield name, stream
@@ -168,34 +166,3 @@ def only_member(path: Path) -> Iterator[IO[bytes]]:
                 f"{path} holds several files ({first[0]}, {second[0]}). Give the one with the "
                 "links by itself."
             )
-
-
-def line_blocks(stream: IO[bytes], origin: str) -> Iterator[tuple[int, str]]:
-    """UTF-8 text in blocks of whole lines, each with the number of its first line.
-
-    Lines are separated by "\\n", whatever the file uses, and a block does not end in one.
-    """
-    number = 1
-
-    def error(position: int, cause: str) -> LinkcastError:
-        line = number + block.count(b"\n", 0, position)
-        return LinkcastError(f"{origin}, line {line}: {cause}")
-
-    advice = "Save the file as UTF-8 text (in Excel: CSV UTF-8)."
-    while block := stream.read(BLOCK_BYTES):
-        rest = stream.readline(limits.MAX_RECORD_BYTES)
-        block = (block + rest).removeprefix(codecs.BOM_UTF8)
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if len(rest) == limits.MAX_RECORD_BYTES:
-            raise error(-1, f"it is longer than the limit of {len(rest) // 2**20} MB.")
-        if b"\0" in block:
-            raise error(block.index(b"\0"), f"it holds a zero byte, as UTF-16 does. {advice}")
-        try:
-            text = block.decode()
-        except UnicodeDecodeError as bad:
-            raise error(
-                bad.start, f"byte 0x{block[bad.start]:02x} is not UTF-8. {advice}"
-            ) from None
-        yield number, text.removesuffix("\n")
-        number += block.count(b"\n")

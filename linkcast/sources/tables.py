@@ -13,9 +13,10 @@ from linkcast.errors import LinkcastError
 from linkcast.sources import limits
 from linkcast.sources.delimited import read_delimited
 from linkcast.sources.formats import recognise
+from linkcast.sources.lines import line_blocks
 from linkcast.sources.rows import Rows
 from linkcast.sources.spec import TABLE_FORMATS
-from linkcast.sources.streams import line_blocks, only_member, opening
+from linkcast.sources.streams import only_member, opening
 
 parse_json = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None).decode
 """Numbers stay as they were typed, so that a 20-digit id keeps its digits."""

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from linkcast.errors import LinkcastError
-from linkcast.sources import limits, streams
+from linkcast.sources import limits
 from linkcast.sources.pairs import read_pairs
 from linkcast.sources.spec import DatasetSpec
 from tests.sources.helpers import content, ids, pairs, read, zip_bytes
@@ -130,7 +130,7 @@ def test_blocks_do_not_show(write, monkeypatch):
     path = write("from,to,text\n" + rows)
     whole = content(read(path, text="text"))
     assert "line\n# 7, and\n\nmore" in whole["documents"]["text"]
-    monkeypatch.setattr(streams, "BLOCK_BYTES", 50)
+    monkeypatch.setattr("linkcast.sources.lines.BLOCK_BYTES", 50)
     assert content(read(path, text="text")) == whole
     with pytest.raises(LinkcastError, match="line 197: column 'to'"):
         read(write("from,to,text\n" + rows + "5,,x\n"))

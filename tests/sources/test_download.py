@@ -14,6 +14,7 @@ from linkcast.errors import LinkcastError
 from linkcast.sources import download
 from linkcast.sources.download import locate
 from linkcast.sources.spec import DatasetSpec, resolve_spec
+from linkcast.storage import atomic
 from tests.sources.helpers import pairs, read, zip_bytes
 
 DATA = b"a,b\nb,c\n"
@@ -92,7 +93,8 @@ def test_a_dead_host(server):
 def test_a_corrupt_cache_entry_is_replaced(server, checksum):
     path = fetch(server, checksum=checksum)
     path.write_bytes(b"a,b\nb,x\n")
-    (path.parent / ".partial-killed").mkdir()
+    killed = atomic(path)
+    killed.__enter__().write_bytes(b"a,")
     assert fetch(server, checksum=checksum).read_bytes() == DATA
     assert not list(path.parent.glob(".partial-*"))
 

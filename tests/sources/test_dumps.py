@@ -8,7 +8,6 @@ import pytest
 from scipy.io import savemat
 
 from linkcast.errors import LinkcastError
-from linkcast.sources import streams
 from tests.sources.helpers import (
     content,
     dates,
@@ -123,7 +122,7 @@ def test_yelp(write):
     ],
 )
 def test_yelp_subsets(write, monkeypatch, options, texts):
-    monkeypatch.setattr(streams, "BLOCK_BYTES", 20)
+    monkeypatch.setattr("linkcast.sources.lines.BLOCK_BYTES", 20)
     events = read(write(yelp_zip(REVIEWS[::-1], BUSINESSES)), **options)
     assert events.documents["text"].to_pylist() == texts and len(events.links) == len(texts)
 

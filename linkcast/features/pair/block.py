@@ -8,8 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from linkcast.compiled import parallel_kernel, prange
-from linkcast.features.paths import Hop, inverse, scale_rows
+from linkcast.features.paths import Hop
 from linkcast.graph.history import History
+from linkcast.graph.matrices import inverse, scale_rows
 from linkcast.graph.pairs import Pairs
 
 HUB = 3000

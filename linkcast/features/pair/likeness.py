@@ -7,9 +7,9 @@ import numpy as np
 from linkcast.features.content import pooling, standardised
 from linkcast.features.pair.block import Feature, Neighbourhoods, dots, ends
 from linkcast.features.pair.reach import leading_basis
-from linkcast.features.paths import scale_rows
 from linkcast.features.similarity import unit_rows
 from linkcast.graph.history import History
+from linkcast.graph.matrices import scale_rows
 from linkcast.graph.pairs import Pairs
 
 WIDTH = 192

@@ -8,8 +8,9 @@ from scipy.sparse.csgraph import connected_components
 
 from linkcast.compiled import CHUNKS, kernel, parallel_kernel, prange, share
 from linkcast.features.pair.block import Feature, Neighbourhoods, dots, ends
-from linkcast.features.paths import Chain, Hop, scale_rows
+from linkcast.features.paths import Chain, Hop
 from linkcast.features.similarity import unit_rows
+from linkcast.graph.matrices import scale_rows
 from linkcast.graph.pairs import Pairs
 
 RANKS = (6, 20, 64)

@@ -5,8 +5,8 @@ import scipy.sparse as sp
 
 from linkcast.features.nearest import top_product
 from linkcast.features.pair.table import PairTable
-from linkcast.features.paths import scale_rows
 from linkcast.features.similarity import VectorIndex
+from linkcast.graph.matrices import scale_rows
 from linkcast.graph.pairs import Pairs
 
 BEAM = 4

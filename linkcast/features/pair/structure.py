@@ -7,7 +7,8 @@ import scipy.sparse as sp
 
 from linkcast.features.nearest import top_product
 from linkcast.features.pair.block import Feature, Neighbourhoods, ends
-from linkcast.features.paths import Chain, Hop, inverse, scale_rows
+from linkcast.features.paths import Chain, Hop
+from linkcast.graph.matrices import inverse, scale_rows
 from linkcast.graph.pairs import Pairs
 
 SIMILAR = 24

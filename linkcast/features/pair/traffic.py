@@ -6,7 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from linkcast.features.pair.block import Feature, Neighbourhoods, ends
-from linkcast.features.paths import Chain, Hop, inverse
+from linkcast.features.paths import Chain, Hop
+from linkcast.graph.matrices import inverse
 from linkcast.graph.pairs import Pairs, lookup, to_keys
 
 HALF_LIVES = (0.25, 1.0, 4.0)
