@@ -1,0 +1,1 @@
+import linkcast  # noqa: F401  (before torch, as in the stages, for its OpenMP setting)

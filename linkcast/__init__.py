@@ -1,5 +1,6 @@
 """Link prediction on static and temporal graphs. Start with `linkcast.fit`."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from linkcast.errors import LinkcastError
@@ -8,6 +9,12 @@ if TYPE_CHECKING:
     from linkcast.predictor import Predictor, fit, load
 
 __all__ = ["LinkcastError", "Predictor", "fit", "load"]
+
+# An idle OpenMP thread spins for milliseconds. That slows the other libraries' threads, and beside
+# a second run on the same cores each short parallel step takes a hundred times as long. OpenMP
+# reads this when it is loaded, so it is set before any import.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "300")
 
 
 def __getattr__(name: str) -> Any:

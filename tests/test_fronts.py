@@ -3,6 +3,8 @@
 import csv
 import itertools
 import json
+import os
+import re
 import subprocess
 import sys
 
@@ -161,3 +163,12 @@ def test_top_k_is_the_same_in_blocks_and_in_other_processes(name, monkeypatch):
     here = fitted.top(3)
     assert fitted.top(3, workers=2) == here
     assert here.drop_columns("score") == whole.drop_columns("score")
+
+
+@pytest.mark.parametrize(("own", "spins"), [({}, "300"), ({"OMP_WAIT_POLICY": "passive"}, "0")])
+def test_idle_threads_soon_sleep_unless_the_user_chose_otherwise(own, spins):
+    usual = {key: value for key, value in os.environ.items() if "OMP_" not in key}
+    command = [sys.executable, "-c", "import linkcast, lightgbm"]
+    environment = usual | own | {"OMP_DISPLAY_ENV": "verbose"}
+    shown = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\d+)'", shown.stderr)) == {spins}
