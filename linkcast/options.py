@@ -26,7 +26,7 @@ DATA_OPTIONS = {
     "text": (str, option("The column of text.", "C")),
     "nodes": (str, option("A table of nodes with text or numbers.", "FILE")),
     "directed": (bool, option("Tell u,v from v,u.", None, "--directed")),
-    "bipartite": (bool, option("Sources and targets differ in kind.", None, "--bipartite")),
+    "bipartite": (bool, option("Whether sources and targets differ in kind.")),
 }
 
 

@@ -8,7 +8,14 @@ import pyarrow.compute as pc
 
 from linkcast.errors import LinkcastError
 from linkcast.sources.draft import Documents, Draft, number_nodes, ranks
-from linkcast.sources.layout import NODE_NAMES, OTHER_NAMES, SOURCE_NAMES, TARGET_NAMES
+from linkcast.sources.layout import (
+    ITEM_NAMES,
+    NODE_NAMES,
+    OTHER_NAMES,
+    SOURCE_NAMES,
+    TARGET_NAMES,
+    USER_NAMES,
+)
 from linkcast.sources.rows import Rows, matches, plain
 from linkcast.sources.spec import DatasetSpec
 from linkcast.sources.times import read_times
@@ -67,15 +74,17 @@ def draft_from_rows(rows: Rows, spec: DatasetSpec) -> Draft:
     columns = find_columns(rows, spec)
     source, target = columns["source_column"], columns["target_column"]
     notes = [*rows.notes, f"Links go from {rows.label(source)} to {rows.label(target)}."]
-    if rows.declared == "bipartite":
-        notes.append("The file says that the graph is bipartite.")
+    if two_kinds := _why_bipartite(rows, (source, target), spec):
+        notes.append(two_kinds)
     if rows.declared == "directed" and not spec.directed:
         notes.append("The file has directions, which are ignored unless `directed` is set.")
     if unused := [i for i in range(rows.table.num_columns) if i not in columns.values()]:
         notes.append(f"Not used: {', '.join(map(rows.label, unused[:20]))}.")
-    bipartite = spec.bipartite or rows.declared == "bipartite"
+    bipartite = bool(spec.bipartite or two_kinds)
     draft = Draft(rows.origin, *number_nodes(rows.ids(source), rows.ids(target), bipartite))
     notes += _odd_ids(draft)
+    if spec.bipartite is None and not bipartite and _never_both_ends(draft):
+        notes.append("No id is both a source and a target. Set `bipartite` if they differ in kind.")
     if "weight" in columns:
         draft = replace(draft, weight=read_weights(rows, columns["weight"]))
     if "time" in columns:
@@ -91,6 +100,21 @@ def draft_from_rows(rows: Rows, spec: DatasetSpec) -> Draft:
         draft = replace(draft, documents=documents, document=np.arange(len(when), dtype=np.int32))
     counts = {"rows read": rows.table.num_rows} | rows.counts
     return replace(draft, counts=counts, notes=tuple(notes))
+
+
+def _why_bipartite(rows: Rows, ends: tuple[int, int], spec: DatasetSpec) -> str | None:
+    """What in the data shows that the ends differ in kind, so that user 1 is not item 1."""
+    if rows.declared == "bipartite":
+        return "The file says that the graph is bipartite."
+    names = [plain(rows.table.column_names[end]) for end in ends]
+    named = all(any(map(kind.fullmatch, names)) for kind in (USER_NAMES, ITEM_NAMES))
+    if named and spec.bipartite is None:
+        return "These are users and items, so the graph is bipartite unless `bipartite` is off."
+    return None
+
+
+def _never_both_ends(draft: Draft) -> bool:
+    return not np.bincount(draft.source, minlength=len(draft.ids))[draft.target].any()
 
 
 def _odd_ids(draft: Draft) -> list[str]:

@@ -17,16 +17,18 @@ SPREADSHEET_ERROR = r"#(N/A|[A-Z/0]+[!?])"
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t| ])"(?:[^"]|"")*+$')
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", WHITESPACE: "spaces"}
 _SUFFIX = "(node)?(id|name)?"
+USER_NAMES = re.compile(f"(user|customer|buyer){_SUFFIX}")
+ITEM_NAMES = re.compile(f"(item|product|business|movie|sku){_SUFFIX}")
 SOURCE_NAMES = (
     re.compile(f"(source|src|from|sender|origin|truster|trustor|follower|citing)(user)?{_SUFFIX}"),
-    re.compile(f"(user|customer){_SUFFIX}"),
+    USER_NAMES,
 )
 TARGET_NAMES = (
     re.compile(
         f"(target|tgt|dst|dest|destination|to|recipient|receiver|trustee|followee|cited)(user)?"
         f"{_SUFFIX}"
     ),
-    re.compile(f"(item|product|business|movie){_SUFFIX}"),
+    ITEM_NAMES,
 )
 """Usual names of the two ends, the surer ones first."""
 NODE_NAMES = re.compile("id|node|nodeid|vertex")

@@ -84,7 +84,7 @@ class DatasetSpec(Settings):
     text: Column | None = None
     nodes: File | None = None
     directed: bool = False
-    bipartite: bool = False
+    bipartite: bool | None = None
     min_activity: int = Field(default=1, ge=1)
 
     # A split that the user supplies.

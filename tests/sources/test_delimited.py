@@ -67,6 +67,20 @@ def test_a_file_can_declare_two_sides(write, text):
     assert events.nodes["side"].to_pylist() == [0, 0, 1]
 
 
+@pytest.mark.parametrize("header", ["user,item", "Customer ID,Product ID", "buyer,SKU"])
+def test_user_1_is_not_item_1(write, header):
+    file = write(f"{header}\n1,1\n2,1\n")
+    assert read(file).bipartite and pairs(read(file)) == [("1", "1"), ("2", "1")]
+    assert pairs(read(file, bipartite=False)) == [("1", "2")]
+
+
+@pytest.mark.parametrize(("last", "hinted"), [("bob,ink", True), ("bob,ann", False)])
+def test_other_columns_hold_one_kind_of_node(write, last, hinted):
+    events = read(write(f"user,to\nann,pen\n{last}\n"))
+    assert not events.bipartite
+    assert any("`bipartite`" in note for note in events.notes) == hinted
+
+
 def test_integer_matrix_without_its_size_line_keeps_its_first_link(write):
     events = read(write("%MatrixMarket matrix coordinate integer general\n% 3 3 3\n2 1 5\n3 1 1\n"))
     assert pairs(events) == [("1", "2"), ("1", "3")]
