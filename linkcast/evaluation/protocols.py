@@ -42,7 +42,7 @@ def _validate(model: Model, fold: Fold) -> dict[str, Any]:
     scores = checked(model.score(fold.validation.pairs))
     queries = choose_queries(fold.past, links, VALIDATION_PAIRS, fold.seed)
     ranks = rank_links(model, queries, links, NO_PAIRS if fold.past_steps else fold.past.pairs)
-    threshold = best_threshold(labels, scores) if model.threshold is None else model.threshold
+    threshold = best_threshold(labels, scores)
     return {"auc": auc(labels, scores), "threshold": threshold} | rank_metrics(ranks.rank, hits=())
 
 

@@ -30,9 +30,6 @@ class Model(ABC, Generic[P]):
     validates: ClassVar[bool] = True
     """Whether `fit` uses its validation pairs. If not, `predict` sets none aside."""
 
-    threshold: ClassVar[float | None] = None
-    """The score above which a pair is called a link, if validation need not choose it."""
-
     history: History
     """The latest history that the model was given."""
 

@@ -21,7 +21,6 @@ class EmbeddingModel(Model[P]):
     read. One carried over from before `update` would meet vectors that have since moved.
     """
 
-    threshold = 0.0  # the classifier is balanced, and `update` fits it again
     z: np.ndarray
     classifier: PairClassifier
     weights: Mapping[str, np.ndarray] = {}
