@@ -23,9 +23,11 @@ from linkcast.evaluation.ranking import rank_links
 from linkcast.evaluation.top import TopPairs
 from linkcast.features import skipgram, text
 from linkcast.features.node2vec import node2vec_features
+from linkcast.features.pretrained import load_encoder, precision
 from linkcast.graph.pairs import NO_PAIRS, NO_VALIDATION, distinct
 from linkcast.models import create_model
 from linkcast.nn import ops
+from linkcast.nn.dense import linear
 from linkcast.nn.run import Run
 from linkcast.process import keep_freed_memory
 
@@ -38,6 +40,13 @@ def seconds(work: Callable, rounds: int = 2) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def product_rate(dtype: torch.dtype) -> float:
+    """Operations a second in a large product, by the faster of torch's two libraries."""
+    square = torch.randn(3072, 3072, dtype=dtype)
+    products = (lambda: square @ square, lambda: linear(square, square))
+    return 2 * 3072**3 / min(seconds(product, 5) for product in products)
 
 
 class Traffic(TorchDispatchMode):
@@ -85,7 +94,7 @@ def stages(folder: Path):
     titles, settings = papers.events.documents["text"].to_pylist()[-500:], papers.params.text
     tokens = sorted(text.tokenize(titles, settings), key=len)
     spent = seconds(lambda: text.encode((settings.model, tokens), "cpu"))
-    weights = sum(p.numel() for p in text._encoder(settings.model, "cpu").transformer.parameters())
+    weights = sum(p.numel() for p in load_encoder(settings.model, "cpu").transformer.parameters())
     yield "text", (spent, 2 * weights * sum(map(len, tokens)), 4 * weights)
 
     p, n = graph.params.node2vec, fold.history.n
@@ -116,10 +125,11 @@ def stages(folder: Path):
 
 if __name__ == "__main__":
     keep_freed_memory()
-    square, long, copy = torch.randn(3072, 3072), torch.ones(2**27), torch.ones(2**27)
-    rate = 2 * 3072**3 / seconds(lambda: square @ square, 5)
+    long, copy = torch.ones(2**27), torch.ones(2**27)
+    plain, encoder = product_rate(torch.float32), product_rate(precision("cpu"))
     bandwidth = 2 * long.nbytes / seconds(lambda: copy.copy_(long), 5)
-    print(f"{rate / 1e9:.0f} GFLOP/s, {bandwidth / 1e9:.0f} GB/s")
+    print(f"{plain / 1e9:.0f} GFLOP/s ({encoder / 1e9:.0f} for text), {bandwidth / 1e9:.0f} GB/s")
     for name, (spent, operations, moved) in stages(Path(sys.argv[1])):
+        rate = encoder if name == "text" else plain
         floor, limit = max((operations / rate, "arithmetic"), (moved / bandwidth, "memory"))
         print(f"{name:18}{spent:8.3f} s, floor {floor:8.4f} s ({limit}): {spent / floor:.1f}x")

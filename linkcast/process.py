@@ -1,4 +1,4 @@
-"""How this process uses the machine's threads and memory."""
+"""How this process uses the machine's threads, vector units and memory."""
 
 import ctypes
 import os
@@ -6,7 +6,7 @@ import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 
@@ -48,6 +48,15 @@ def _pools(modules: int) -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+@cache
+def onednn_is_faster() -> bool:
+    """torch multiplies matrices with MKL, which leaves AVX-512 unused on AMD's processors."""
+    import torch
+
+    wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return wide and torch.backends.mkldnn.is_available()
 
 
 def keep_freed_memory() -> None:

@@ -2,19 +2,17 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from linkcast.errors import LinkcastError
+from linkcast.features.pretrained import load_encoder, load_tokenizer
 from linkcast.features.settings import TextSettings
 from linkcast.features.vector_cache import VectorCache
 from linkcast.jobs import ComputeSettings, run_jobs
 
-CPU_BATCH, GPU_BATCH = (2048, 32), (32_768, 8192)
+CPU_BATCH, GPU_BATCH = (1024, 16), (32_768, 8192)
 """The most tokens in a batch, and the padding that costs as much as one more call would."""
 
 SHARD_TOKENS = 20_000
@@ -65,7 +63,7 @@ def _identity(model: str) -> str:
 
 
 def tokenize(texts: list[str], settings: TextSettings) -> list[np.ndarray]:
-    tokenizer = _pretrained("AutoTokenizer", settings.model)
+    tokenizer = load_tokenizer(settings.model)
     options = {
         "truncation": True,
         "max_length": settings.max_tokens,
@@ -106,7 +104,7 @@ def encode(job: tuple[str, list[np.ndarray]], device: str) -> np.ndarray:
     from torch.nn.attention import SDPBackend, sdpa_kernel
 
     name, documents = job
-    encoder, means = _encoder(name, device), []
+    encoder, means = load_encoder(name, device), []
     lengths = [len(ids) for ids in documents]
     # cuDNN's attention would make a new plan for every shape.
     backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -120,35 +118,3 @@ def encode(job: tuple[str, list[np.ndarray]], device: str) -> np.ndarray:
             total = (hidden * mask.unsqueeze(2)).sum(dim=1, dtype=torch.float32)
             means.append(total / mask.sum(dim=1, keepdim=True))
     return torch.cat(means).half().cpu().numpy()
-
-
-def precision(device: str) -> Any:
-    """bfloat16 if the hardware has instructions for it; emulated, it is slower than float32."""
-    import torch
-
-    if device == "cpu":
-        has = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    else:
-        has = torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.bfloat16 if has else torch.float32
-
-
-@cache
-def _encoder(name: str, device: str) -> Any:
-    return _pretrained("AutoModel", name, use_safetensors=True).to(device, precision(device)).eval()
-
-
-@cache
-def _pretrained(loader: str, name: str, **options: Any) -> Any:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return getattr(transformers, loader).from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
-        raise LinkcastError(
-            f"Cannot load the text model '{name}'. It is downloaded from huggingface.co on first "
-            "use: connect once, or set `text.model` to a folder that holds it.\n"
-            f"Cause: {str(error).splitlines()[0]}"
-        ) from None

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkcast.errors import LinkcastError
-from linkcast.features import text
+from linkcast.features import pretrained, text
 from linkcast.features.content import node_content, with_text
 from linkcast.features.settings import TextSettings
 from linkcast.jobs import ComputeSettings
@@ -32,9 +32,14 @@ def encoded(monkeypatch):
     return calls
 
 
-def test_vectors_are_the_masked_mean_of_distilberts_last_layer():
+@pytest.mark.parametrize("packed", [False, True])
+def test_vectors_are_the_masked_mean_of_distilberts_last_layer(packed, monkeypatch):
     from transformers import AutoModel, AutoTokenizer
 
+    if packed and not torch.backends.mkldnn.is_available():
+        pytest.skip("this torch has no oneDNN")
+    monkeypatch.setattr(pretrained, "onednn_is_faster", lambda: packed)
+    monkeypatch.setattr(text, "load_encoder", pretrained.load_encoder.__wrapped__)
     tokenizer = AutoTokenizer.from_pretrained(SETTINGS.model)
     batch = tokenizer(TEXTS, padding=True, truncation=True, max_length=24, return_tensors="pt")
     with torch.no_grad():
