@@ -19,6 +19,7 @@ from benchmarks.timing import race
 from linkcast.features import text as text_features
 from linkcast.features.classifier import PairClassifier
 from linkcast.features.node2vec import learn_from_walks
+from linkcast.features.pretrained import precision
 from linkcast.features.settings import Node2VecSettings, TextSettings
 from linkcast.graph.auc import auc
 from linkcast.jobs import ComputeSettings
@@ -91,7 +92,7 @@ def _dagrl(dataset: str, model, history) -> None:
         return link_loss(network(x, edges.index, pairs), weights)
 
     losses = {name: lambda network=network: loss(network) for name, network in networks.items()}
-    _epochs(f"DAGRL epoch, {dataset}", networks, losses, 7)
+    _epochs(f"DAGRL epoch, {dataset}", networks, losses, 21)
 
 
 def dadsat(folder: Path) -> None:
@@ -111,7 +112,7 @@ def _dadsat(dataset: str, model, history) -> None:
             plain(), objective.draw(anchors), model.params
         ),
     }
-    _epochs(f"DADSAT epoch, {dataset}", dict(zip(losses, (ours, plain), strict=True)), losses, 5)
+    _epochs(f"DADSAT epoch, {dataset}", dict(zip(losses, (ours, plain), strict=True)), losses, 9)
 
 
 def node2vec(folder: Path) -> None:
@@ -159,7 +160,7 @@ def text(folder: Path) -> None:
 
     settings = TextSettings()
     peers = {"sentence-transformers": SentenceTransformer(settings.model, device=str(DEVICE))}
-    if (dtype := text_features.precision(str(DEVICE))) != torch.float32:
+    if (dtype := precision(str(DEVICE))) != torch.float32:
         peers["the same, at our precision"] = copy.deepcopy(peers["sentence-transformers"]).to(
             dtype
         )

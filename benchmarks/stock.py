@@ -7,11 +7,20 @@ from torch_geometric.nn import GATv2Conv, GINConv, MessagePassing
 from torch_geometric.utils import softmax
 
 from linkcast.models.dadsat import sinusoids
+from linkcast.nn.dense import Linear
+
+
+def _with_stock_products(network: nn.Module) -> nn.Module:
+    for module in network.modules():
+        if isinstance(module, Linear):
+            module.__class__ = nn.Linear
+    return network
 
 
 class StockDAGRL(nn.Module):
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
+        network = _with_stock_products(network)
         self.fusion, self.decoder, self.rate = network.encoder, network.decoder, network.dropout
         self.views = nn.ModuleList(
             nn.ModuleList(map(convert, view.layers))
@@ -75,7 +84,7 @@ class StockDADSAT(nn.Module):
 
     def __init__(self, network: nn.Module, graph, node: Tensor) -> None:
         super().__init__()
-        self.network, self.graph, self.node = network, graph, node
+        self.network, self.graph, self.node = _with_stock_products(network), graph, node
         self.layers = nn.ModuleList(map(_WeightedAttention, network.structural.layers))
         self.snapshots = []
         for step in graph.step.unique():

@@ -11,10 +11,11 @@ if TYPE_CHECKING:
 __all__ = ["LinkcastError", "Predictor", "fit", "load"]
 
 # An idle OpenMP thread spins for milliseconds. That slows the other libraries' threads, and beside
-# a second run on the same cores each short parallel step takes a hundred times as long. OpenMP
-# reads this when it is loaded, so it is set before any import.
+# a second run on the same cores each short parallel step takes a hundred times as long. Much less
+# spinning than this, and threads fall asleep between the steps of a small epoch. OpenMP reads the
+# setting when it is loaded, so it is made before any import.
 if "OMP_WAIT_POLICY" not in os.environ:
-    os.environ.setdefault("GOMP_SPINCOUNT", "300")
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def __getattr__(name: str) -> Any:

@@ -165,7 +165,7 @@ def test_top_k_is_the_same_in_blocks_and_in_other_processes(name, monkeypatch):
     assert here.drop_columns("score") == whole.drop_columns("score")
 
 
-@pytest.mark.parametrize(("own", "spins"), [({}, "300"), ({"OMP_WAIT_POLICY": "passive"}, "0")])
+@pytest.mark.parametrize(("own", "spins"), [({}, "3000"), ({"OMP_WAIT_POLICY": "passive"}, "0")])
 def test_idle_threads_soon_sleep_unless_the_user_chose_otherwise(own, spins):
     usual = {key: value for key, value in os.environ.items() if "OMP_" not in key}
     command = [sys.executable, "-c", "import linkcast, lightgbm"]

@@ -10,6 +10,7 @@ from linkcast.models.self_attention import (
     StructuralBlock,
     TokenGraph,
 )
+from linkcast.nn.dense import Linear
 from linkcast.nn.layers import DotProductAttention
 
 
@@ -52,9 +53,7 @@ class DADSATNetwork(nn.Module):
             for sizes in zip((width, *params.widths), params.widths, params.heads, strict=False)
         )
         self.skip = RecursiveSkip(width, params.skip)
-        self.feed_forward = nn.Sequential(
-            nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
-        )
+        self.feed_forward = nn.Sequential(Linear(width, width), nn.ReLU(), Linear(width, width))
 
     def forward(self, graph: TokenGraph) -> Tensor:
         c = self.structural(graph)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import elu
 
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
+from linkcast.nn.dense import Linear
 from linkcast.nn.layers import GIN, GATv2, drop, xavier
 from linkcast.nn.ops import Edges
 
@@ -51,7 +52,7 @@ class Fusion(nn.Module):
     def __init__(self, local: nn.Module, overall: nn.Module, width: int) -> None:
         super().__init__()
         self.views = nn.ModuleList([local, overall])
-        self.project = nn.Linear(width, width)
+        self.project = Linear(width, width)
         nn.init.xavier_uniform_(self.project.weight)
         self.query = xavier(width, 1)
 

@@ -11,6 +11,7 @@ from linkcast.models.self_attention import (
     StructuralBlock,
     TokenGraph,
 )
+from linkcast.nn.dense import Linear
 from linkcast.nn.layers import DotProductAttention, xavier
 
 
@@ -30,7 +31,7 @@ class DySATNetwork(nn.Module):
         self.structural = structural
         self.positions = xavier(steps, width)
         self.temporal = DotProductAttention(width, width, params.heads[-1], params.temporal_dropout)
-        self.feed_forward = nn.Linear(width, width)
+        self.feed_forward = Linear(width, width)
 
     def grow(self, steps: int) -> None:
         """A new step's position starts as a copy of the last one."""

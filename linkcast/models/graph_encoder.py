@@ -16,6 +16,7 @@ from linkcast.graph.history import History
 from linkcast.graph.matrices import damp
 from linkcast.graph.pairs import Labelled, lookup
 from linkcast.models.embedding import EmbeddingModel
+from linkcast.nn.dense import linear
 from linkcast.nn.device import choose_device, repeatable, seed_torch
 from linkcast.nn.layers import drop, grown, node_table, pair_dot, xavier
 from linkcast.nn.loop import train
@@ -87,7 +88,7 @@ class EncoderNetwork(nn.Module):
         self.best_epoch = 0
 
     def forward(self, content: Tensor | None, graph: Any) -> tuple[Tensor, Tensor | float]:
-        x = self.projection if content is None else content @ self.projection
+        x = self.projection if content is None else linear(content, self.projection.T)
         return self.encoder.forward_with_penalty(drop(x, self.dropout, self.training), graph)
 
 

@@ -15,6 +15,7 @@ from linkcast.graph.history import History
 from linkcast.graph.matrices import balanced
 from linkcast.graph.pairs import Labelled
 from linkcast.models.graph_encoder import Encoder, EncoderModel, EncoderParams
+from linkcast.nn.dense import Linear
 from linkcast.nn.layers import drop
 from linkcast.nn.ops import Edges, neighbour_sum
 from linkcast.nn.sampling import to_edges, to_tensor
@@ -80,8 +81,8 @@ class GatedLayer(nn.Module):
 
     def __init__(self, width: int, last: bool) -> None:
         super().__init__()
-        self.a1, self.a2 = (nn.Linear(2 * width, width) for _ in range(2))
-        self.b1, self.b2, self.b3, self.c1, self.c2 = (nn.Linear(width, width) for _ in range(5))
+        self.a1, self.a2 = (Linear(2 * width, width) for _ in range(2))
+        self.b1, self.b2, self.b3, self.c1, self.c2 = (Linear(width, width) for _ in range(5))
         self.node_norm = _batch_norm(width)
         self.edge_norm = None if last else _batch_norm(width)
 
@@ -116,12 +117,12 @@ class LSPEEncoder(Encoder):
     def __init__(self, params: LSPEParams) -> None:
         super().__init__()
         self.params, width, k = params, params.dim, params.positions
-        self.position_in = nn.Sequential(_batch_norm(k), nn.Linear(k, width))
-        self.edge_in, self.position_out = nn.Linear(1, width), nn.Linear(width, k)
+        self.position_in = nn.Sequential(_batch_norm(k), Linear(k, width))
+        self.edge_in, self.position_out = Linear(1, width), Linear(width, k)
         self.layers = nn.ModuleList(
             GatedLayer(width, last=depth == params.layers - 1) for depth in range(params.layers)
         )
-        self.out = nn.Linear(width + k, width)
+        self.out = Linear(width + k, width)
 
     def prepare(self, graph: sp.csr_array, device: torch.device) -> PositionedGraph:
         p = self.params

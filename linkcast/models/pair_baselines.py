@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from linkcast.graph.matrices import balanced, with_loops
 from linkcast.models.dagrl import AttentionParams, Stack
 from linkcast.models.pair_network import PairNetworkModel, PairNetworkParams
+from linkcast.nn.dense import Linear
 from linkcast.nn.gat import GAT
 from linkcast.nn.layers import GIN, GATv2
 from linkcast.nn.ops import Edges, neighbour_sum
@@ -59,7 +60,7 @@ class DAGNNParams(PairNetworkParams):
     """Propagation steps. `layers` is the depth of the MLP before them."""
 
 
-class NodeLinear(nn.Linear):
+class NodeLinear(Linear):
     """A linear layer that can stand in a Stack."""
 
     def forward(self, x: Tensor, graph: object = None) -> Tensor:

@@ -19,6 +19,7 @@ from linkcast.graph.matrices import damp, with_loops
 from linkcast.graph.pairs import Labelled
 from linkcast.models.embedding import EmbeddingModel
 from linkcast.nn.batches import around, nodes_that_fit, on_device
+from linkcast.nn.dense import linear
 from linkcast.nn.device import choose_device, seed_torch
 from linkcast.nn.layers import StructuralAttention, drop, grown, node_table, xavier
 from linkcast.nn.loop import Losses, train
@@ -109,7 +110,7 @@ class StructuralBlock(nn.Module):
         x = graph.inputs
         for projection, layer in zip(self.projections, self.layers, strict=True):
             if x.is_floating_point():
-                x = x @ projection
+                x = linear(x, projection.T)
             else:
                 x = projection.index_select(0, x) * self.table_gain
             x = elu(layer(drop(x, self.dropout, self.training), graph.structure))

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from linkcast.nn.dense import linear
 from linkcast.nn.layers import StructuralAttention, xavier
 from linkcast.nn.ops import Edges
 
@@ -19,4 +20,4 @@ class GAT(nn.Module):
         self.attention = StructuralAttention(width, heads, dropout=0.0)
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
-        return self.attention(x @ self.weight, edges.looped) + self.bias
+        return self.attention(linear(x, self.weight.T), edges.looped) + self.bias

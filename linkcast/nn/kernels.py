@@ -1,12 +1,16 @@
 """Numba kernels over edge lists. None of them builds an edges x width array.
 
 Node arrays are (nodes, heads, channels) and edge arrays (edges, heads). `indptr` and `order`
-list the edges of each row; `others` holds the node at each edge's other end.
+list the edges of each row; `others` holds the node at each edge's other end. `zero` is
+the tile in which a kernel works through a row.
 """
+
+from typing import Any
 
 import numpy as np
 
 from linkcast.compiled import CHUNKS, kernel, parallel_kernel, prange, share
+from linkcast.nn.tiles import by_head, if_positive, load, shape, store
 
 
 @kernel
@@ -40,34 +44,61 @@ def weighted_sum(
     weights: np.ndarray,
     x: np.ndarray,
     out: np.ndarray,
+    zero: Any,
 ) -> None:
     """out[row] = the sum over its edges of weights[edge] * x[other]."""
-    heads, channels = x.shape[1:]
     for chunk in prange(CHUNKS):
+        (heads, channels), (high, wide) = x.shape[1:], shape(zero)
         for row in range(cuts[chunk], cuts[chunk + 1]):
-            for head in range(heads):
-                for c in range(channels):
-                    out[row, head, c] = 0
-            for at in range(indptr[row], indptr[row + 1]):
-                edge = order[at]
-                other = others[edge]
-                for head in range(heads):
-                    weight = weights[edge, head]
-                    for c in range(channels):
-                        out[row, head, c] += weight * x[other, head, c]
+            for column in range(0, heads * channels, high * wide):
+                total, head = zero, column // channels
+                for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                    edge = np.uint64(order[at])
+                    weight = load(weights, edge, head, by_head(zero))
+                    total = total + weight * load(x, others[edge], column, zero)
+                store(out, row, column, total)
 
 
 @parallel_kernel
-def dot(rows: np.ndarray, cols: np.ndarray, a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
+def slope_sum(
+    indptr: np.ndarray,
+    order: np.ndarray,
+    cuts: np.ndarray,
+    others: np.ndarray,
+    grad: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    slope: np.float32,
+    out: np.ndarray,
+    zero: Any,
+) -> None:
+    """out[row] = the sum over its edges of grad[edge] * leaky_relu'(a[row] + b[other])."""
+    for chunk in prange(CHUNKS):
+        (heads, channels), (high, wide) = a.shape[1:], shape(zero)
+        for row in range(cuts[chunk], cuts[chunk + 1]):
+            for column in range(0, heads * channels, high * wide):
+                total, head, own = zero, column // channels, load(a, row, column, zero)
+                for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                    edge = np.uint64(order[at])
+                    steep = load(grad, edge, head, by_head(zero))
+                    summed = own + load(b, others[edge], column, zero)
+                    total = total + if_positive(summed, steep, steep * slope)
+                store(out, row, column, total)
+
+
+@parallel_kernel
+def dot(
+    rows: np.ndarray, cols: np.ndarray, a: np.ndarray, b: np.ndarray, out: np.ndarray, zero: Any
+) -> None:
     """out[edge] = a[row] . b[col], for each head."""
-    heads, channels = a.shape[1:]
     for edge in prange(len(rows)):
-        row, col = rows[edge], cols[edge]
-        for head in range(heads):
-            total = np.float32(0)
-            for c in range(channels):
-                total += a[row, head, c] * b[col, head, c]
-            out[edge, head] = total
+        (heads, channels), (high, wide) = a.shape[1:], shape(zero)
+        for head in range(0, heads, high):
+            total = zero
+            for column in range(head * channels, (head + 1) * channels, wide):
+                one, other = load(a, rows[edge], column, zero), load(b, cols[edge], column, zero)
+                total = total + one * other
+            store(out, edge, head, by_head(total))
 
 
 @parallel_kernel
@@ -79,82 +110,18 @@ def additive(
     vector: np.ndarray,
     slope: np.float32,
     out: np.ndarray,
+    zero: Any,
 ) -> None:
     """out[edge] = vector . leaky_relu(a[row] + b[col]), for each head."""
-    heads, channels = a.shape[1:]
     for edge in prange(len(rows)):
-        row, col = rows[edge], cols[edge]
-        for head in range(heads):
-            total = np.float32(0)
-            for c in range(channels):
-                value = a[row, head, c] + b[col, head, c]
-                total += vector[head, c] * (value if value > 0 else slope * value)
-            out[edge, head] = total
-
-
-@parallel_kernel
-def additive_slopes(
-    rows: np.ndarray,
-    cols: np.ndarray,
-    grad: np.ndarray,
-    a: np.ndarray,
-    b: np.ndarray,
-    slope: np.float32,
-    threads: int,
-    out: np.ndarray,
-) -> None:
-    """Add grad[edge] * leaky_relu'(a[row] + b[col]) to out[0, row] and to out[1, col].
-
-    Threads share out the heads, or the channels of a single head, so the edges need no sorting.
-    """
-    heads, channels = a.shape[1:]
-    by_head = min(threads, heads)
-    by_channel = max(1, min(threads // by_head, channels // 32))
-    for task in prange(by_head * by_channel):
-        i, j = divmod(np.int64(task), by_channel)
-        first, last = heads * i // by_head, heads * (i + 1) // by_head
-        low, high = channels * j // by_channel, channels * (j + 1) // by_channel
-        # A thread adds up in arrays of its own: neighbouring cache lines would be fought over.
-        own = np.zeros((2, len(a), last - first, high - low), dtype=np.float32)
-        _add_slopes(rows, cols, grad, a, b, slope, first, low, own[0], own[1])
-        _place(own, first, low, out)
-
-
-@kernel
-def _add_slopes(
-    rows: np.ndarray,
-    cols: np.ndarray,
-    grad: np.ndarray,
-    a: np.ndarray,
-    b: np.ndarray,
-    slope: np.float32,
-    first: int,
-    low: int,
-    of_a: np.ndarray,
-    of_b: np.ndarray,
-) -> None:
-    for edge in range(len(rows)):
-        row, col = np.uint64(rows[edge]), np.uint64(cols[edge])
-        for own in range(of_a.shape[1]):
-            head = np.uint64(first + own)
-            steep = grad[edge, head]
-            flat = steep * slope
-            for c in range(of_a.shape[2]):
-                at = np.uint64(low + c)
-                term = steep if a[row, head, at] + b[col, head, at] > 0 else flat
-                of_a[row, own, c] += term
-                of_b[col, own, c] += term
-
-
-@kernel
-def _place(own: np.ndarray, first: int, low: int, out: np.ndarray) -> None:
-    for end in range(2):
-        for node in range(own.shape[1]):
-            for head in range(own.shape[2]):
-                for c in range(own.shape[3]):
-                    out[end, node, np.uint64(first + head), np.uint64(low + c)] = own[
-                        end, node, head, c
-                    ]
+        (heads, channels), (high, wide) = a.shape[1:], shape(zero)
+        for head in range(0, heads, high):
+            total = zero
+            for column in range(head * channels, (head + 1) * channels, wide):
+                summed = load(a, rows[edge], column, zero) + load(b, cols[edge], column, zero)
+                active = if_positive(summed, summed, summed * slope)
+                total = total + load(vector, 0, column, zero) * active
+            store(out, edge, head, by_head(total))
 
 
 @parallel_kernel
@@ -165,28 +132,18 @@ def row_spread(
     values: np.ndarray,
     maximum: bool,
     out: np.ndarray,
+    zero: Any,
 ) -> None:
     """out[edge] = the sum of the values in the edge's row, for each head. With `maximum`, the
     edge's value less the largest in its row."""
     for chunk in prange(CHUNKS):
-        _spread_rows(indptr[cuts[chunk] : cuts[chunk + 1] + 1], order, values, maximum, out)
-
-
-@kernel
-def _spread_rows(
-    indptr: np.ndarray, order: np.ndarray, values: np.ndarray, maximum: bool, out: np.ndarray
-) -> None:
-    heads = values.shape[1]
-    held = np.empty(heads, np.float32)
-    for row in range(len(indptr) - 1):
-        for head in range(heads):
-            held[head] = -3e38 if maximum else 0
-        for at in range(indptr[row], indptr[row + 1]):
-            edge = np.uint64(order[at])
-            for head in range(heads):
-                value = values[edge, head]
-                held[head] = max(held[head], value) if maximum else held[head] + value
-        for at in range(indptr[row], indptr[row + 1]):
-            edge = np.uint64(order[at])
-            for head in range(heads):
-                out[edge, head] = values[edge, head] - held[head] if maximum else held[head]
+        for row in range(cuts[chunk], cuts[chunk + 1]):
+            start, stop = np.uint64(indptr[row]), np.uint64(indptr[row + 1])
+            for head in range(0, values.shape[1], shape(zero)[0]):
+                held = zero - 3e38 if maximum else zero
+                for at in range(start, stop):
+                    value = load(values, order[at], head, zero)
+                    held = if_positive(held - value, held, value) if maximum else held + value
+                for at in range(start, stop):
+                    value = load(values, order[at], head, zero)
+                    store(out, order[at], head, value - held if maximum else held)

@@ -5,6 +5,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from linkcast.nn.dense import Linear, linear
 from linkcast.nn.ops import (
     Edges,
     edge_additive,
@@ -53,11 +54,11 @@ class GATv2(nn.Module):
 
     def __init__(self, inputs: int, width: int, heads: int) -> None:
         super().__init__()
-        self.sender, self.receiver = nn.Linear(inputs, width), nn.Linear(inputs, width)
+        self.sender, self.receiver = Linear(inputs, width), Linear(inputs, width)
         self.attention = xavier(heads, width // heads)
         self.bias = nn.Parameter(torch.zeros(width))
-        for linear in (self.sender, self.receiver):
-            nn.init.xavier_uniform_(linear.weight)
+        for end in (self.sender, self.receiver):
+            nn.init.xavier_uniform_(end.weight)
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         edges, shape = edges.looped, (len(x), *self.attention.shape)
@@ -75,11 +76,11 @@ class GIN(nn.Module):
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.eps = nn.Parameter(torch.zeros(1))
-        self.mlp = nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width))
+        self.mlp = nn.Sequential(Linear(inputs, width), nn.ReLU(), Linear(width, width))
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
-        first, activation, second = cast(tuple[nn.Linear, ...], self.mlp)
-        x = x @ first.weight.T  # the sum commutes with it, and is then taken over fewer columns
+        first, activation, second = cast(tuple[Linear, ...], self.mlp)
+        x = linear(x, first.weight)  # the sum commutes with it, and then has fewer columns
         summed = neighbour_sum(edges, x)
         return second(activation(torch.addcmul(summed, 1 + self.eps, x).add_(first.bias)))
 
@@ -99,7 +100,7 @@ class StructuralAttention(nn.Module):
         heads = len(self.sender)
         vectors = torch.stack([self.receiver, self.sender]).unsqueeze(1)
         per_head = (torch.eye(heads, device=x.device).unsqueeze(2) * vectors).view(2 * heads, -1)
-        received, sent = (x @ per_head.T).unsqueeze(2).chunk(2, dim=1)
+        received, sent = linear(x, per_head).unsqueeze(2).chunk(2, dim=1)
         raw = edge_additive(edges, received, sent, x.new_ones(heads, 1), SLOPE)
         if edges.values is not None:  # they are positive, so they can stand outside the LeakyReLU
             raw = edges.values.unsqueeze(1) * raw
@@ -120,7 +121,7 @@ class DotProductAttention(nn.Module):
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         query, key, value = (
-            (x @ weight).view(len(x), self.heads, -1)
+            linear(x, weight.T).view(len(x), self.heads, -1)
             for weight in (self.query, self.key, self.value)
         )
         shares = edge_softmax(edges, edge_dot(edges, query, key) * query.shape[-1] ** -0.5)
@@ -135,7 +136,7 @@ class PairMLP(nn.Module):
 
     def __init__(self, width: int, symmetric: bool) -> None:
         super().__init__()
-        self.first, self.second = nn.Linear(width, width), nn.Linear(width, width, bias=False)
+        self.first, self.second = Linear(width, width), Linear(width, width, bias=False)
         self.out = nn.Linear(width, 1)
         self.symmetric = symmetric
 

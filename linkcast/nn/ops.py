@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import get_num_threads
 from torch import Tensor
 from torch.autograd import Function
 from torch.nn.functional import leaky_relu
 
 from linkcast.nn import kernels
+from linkcast.nn.tiles import zero_tile
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,11 @@ def _plain(value: Any) -> Any:
 
 def _run(kernel: str, shape: tuple[int, ...], *arguments: Any) -> Tensor:
     out = next(a for a in arguments if isinstance(a, Tensor)).new_empty(shape, dtype=torch.float32)
-    getattr(_kernels(out), kernel)(*map(_plain, (*arguments, out)))
+    arguments = (*arguments, out)
+    if out.is_cpu:
+        nodes = next((a for a in arguments if isinstance(a, Tensor) and a.dim() == 3), None)
+        arguments += (zero_tile(shape[1], 1 if nodes is None else nodes.shape[2]),)
+    getattr(_kernels(out), kernel)(*map(_plain, arguments))
     return out
 
 
@@ -132,15 +136,6 @@ def _sum(grouping: tuple, weights: Tensor, x: Tensor) -> Tensor:
 
 def _dot(edges: Edges, a: Tensor, b: Tensor) -> Tensor:
     return _run("dot", (len(edges.rows), a.shape[1]), edges.rows, edges.cols, a, b)
-
-
-def _slope_sums(edges: Edges, grad: Tensor, a: Tensor, b: Tensor, slope: np.float32) -> tuple:
-    """grad * leaky_relu'(a[row] + b[col]), added up by row and by column."""
-    if a.is_cpu:
-        given = (edges.rows, edges.cols, grad, a, b, slope, get_num_threads())
-        return _run("additive_slopes", (2, *a.shape), *given).unbind()
-    ways = ((edges.by_row, a, b), (edges.by_col, b, a))
-    return tuple(_run("slope_sum", a.shape, *rows, grad, *ends, slope) for rows, *ends in ways)
 
 
 class _WeightedSum(Function):
@@ -187,7 +182,8 @@ class _Additive(Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         a, b, vector = ctx.saved_tensors
-        of_a, of_b = _slope_sums(ctx.edges, grad, a, b, ctx.slope)
+        of_a = _run("slope_sum", a.shape, *ctx.edges.by_row, grad, a, b, ctx.slope)
+        of_b = _run("slope_sum", b.shape, *ctx.edges.by_col, grad, b, a, ctx.slope)
         # leaky_relu(s) = s * leaky_relu'(s), so the vector's gradient needs no pass over edges.
         of_vector = (of_a * a).addcmul_(of_b, b).sum(0)
         return None, of_a.mul_(vector), of_b.mul_(vector), of_vector, None

@@ -33,7 +33,6 @@ def slope_sum(
     slope: float,
     out: Tensor,
 ) -> None:
-    """out[row] = the sum over its edges of grad[edge] * leaky_relu'(a[row] + b[other])."""
     _sum_rows((indptr, order, others, grad, b, a, float(slope), out), slopes=True)
 
 

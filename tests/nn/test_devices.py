@@ -14,11 +14,9 @@ from linkcast.graph.auc import auc
 from linkcast.models import MODELS, create_model, model_class
 from linkcast.nn import loop, ops, steps
 from linkcast.nn.device import choose_device
-from linkcast.nn.ops import Edges
 from linkcast.nn.run import Run, TrainingParams
 from tests.graphs import folds_of, planted, with_features
-
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+from tests.nn.gpu import needs_gpu
 
 TRAINED = [name for name in MODELS if issubclass(model_class(name).Params, TrainingParams)]
 CASES = [(name, {}) for name in TRAINED] + [
@@ -73,35 +71,6 @@ def test_the_check_catches_a_tensor_left_behind():
 def test_a_gpu_that_is_not_there_is_refused():
     with pytest.raises(LinkcastError, match="Use 'auto' or 'cpu'"):
         choose_device("cuda:99")
-
-
-OPERATIONS = {
-    "sum": lambda edges, a, b, vector, values: ops.weighted_sum(edges, values, a),
-    "dot": lambda edges, a, b, vector, values: ops.edge_dot(edges, a, b),
-    "additive": lambda edges, a, b, vector, values: ops.edge_additive(edges, a, b, vector, 0.2),
-    "softmax": lambda edges, a, b, vector, values: ops.edge_softmax(edges, 30 * values),
-}
-
-
-@needs_gpu
-@pytest.mark.parametrize("name", OPERATIONS)
-@pytest.mark.parametrize(
-    ("n", "count", "heads", "channels"),
-    [(50, 900, 3, 5), (40_000, 90_000, 4, 16), (7, 40, 1, 1), (7, 0, 1, 1), (9, 300, 1, 3000)],
-)
-def test_cuda_values_and_gradients_equal_the_cpus(name, n, count, heads, channels):
-    """Node 0 is a hub, and the last two nodes have no edges."""
-    torch.manual_seed(0)
-    index = torch.randint(n - 2, (2, count)) * (torch.rand(2, count) < 0.7)
-    shapes = [(n, heads, channels)] * 2 + [(heads, channels), (count, heads)]
-    inputs, found = [torch.randn(shape) for shape in shapes], []
-    for device in ("cpu", "cuda"):
-        given = [tensor.to(device).requires_grad_() for tensor in inputs]
-        out = OPERATIONS[name](Edges(*index.to(device), n), *given)
-        push = torch.linspace(-1, 1, out.numel()).view(out.shape).to(device)
-        found.append([out, *torch.autograd.grad(out, given, push, materialize_grads=True)])
-    for on_cpu, on_cuda in zip(*found, strict=True):
-        assert (on_cuda.cpu() - on_cpu).norm() <= 1e-3 * on_cpu.norm()
 
 
 def scores_on(device, name, params):
