@@ -3,6 +3,7 @@
 A job takes its inputs as an argument and returns its result, so workers need no shared disk.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Literal, TypeVar
 
@@ -54,6 +55,8 @@ def run_jobs(
         delayed(_run)(job, item, devices[index % len(devices)], sharing, size)
         for index, item in enumerate(items)
     )
+    # joblib replaces a worker that has grown by 300 MB, between jobs. Nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     return Parallel(size, return_as="generator", max_nbytes=None, batch_size=1)(calls)
 
 
