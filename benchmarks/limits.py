@@ -9,6 +9,7 @@ rate of a large copy. Bytes are each input read once and each output written onc
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -42,6 +43,7 @@ def seconds(work: Callable, rounds: int = 2) -> float:
     return min(times)
 
 
+@cache
 def product_rate(dtype: torch.dtype) -> float:
     """Operations a second in a large product, by the faster of torch's two libraries."""
     square = torch.randn(3072, 3072, dtype=dtype)
